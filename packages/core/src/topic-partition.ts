@@ -1,0 +1,15 @@
+export interface TopicPartition {
+  readonly topic: string
+  readonly partition: number
+}
+
+/** A group's place in a partition: `offset` is the next one to read. */
+export interface PartitionOffset extends TopicPartition {
+  readonly offset: bigint
+  readonly metadata?: string | null
+}
+
+/** Kafka's own spelling, `orders-3`. Unique, so it also serves as a map key. */
+export function partitionName({ topic, partition }: TopicPartition): string {
+  return `${topic}-${partition}`
+}
