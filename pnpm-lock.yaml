@@ -53,6 +53,12 @@ importers:
       '@platformatic/kafka':
         specifier: ^2.15.0
         version: 2.15.0
+      commander:
+        specifier: ^15.1.0
+        version: 15.1.0
+      properties-file:
+        specifier: ^5.0.7
+        version: 5.0.7
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -65,21 +71,24 @@ importers:
       '@platformatic/kafka':
         specifier: ^2.15.0
         version: 2.15.0
+      '@platformatic/wasm-utils':
+        specifier: ^0.3.0
+        version: 0.3.0
       '@standard-schema/spec':
         specifier: ^1.0.0
         version: 1.1.0
-      lz4-napi:
-        specifier: ^2.10.0
-        version: 2.10.0
+      fastest-levenshtein:
+        specifier: ^1.0.16
+        version: 1.0.16
       pino:
         specifier: ^10.4.0
         version: 10.4.0
       pino-pretty:
         specifier: ^13.2.0
         version: 13.2.0
-      snappy:
-        specifier: ^7.4.4
-        version: 7.4.4
+      tinyduration:
+        specifier: ^3.4.1
+        version: 3.4.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -166,115 +175,6 @@ importers:
         version: 4.6.7
 
 packages:
-
-  '@antoniomuso/lz4-napi-android-arm-eabi@2.10.0':
-    resolution: {integrity: sha512-BmVivZ5OwdM5IogpqHEKGoMEOJ98ZhIf35cBAKlt5axZR1nCy8X6O8B1noyQZETSXw0901Z/uAx0/23+ulyxuQ==}
-    engines: {node: '>= 10'}
-    cpu: [arm]
-    os: [android]
-
-  '@antoniomuso/lz4-napi-android-arm64@2.10.0':
-    resolution: {integrity: sha512-Oi2nIJvxG0ckK+lQYuuDtBI7mrQoj+glnNp4c19rhm0D0utkuRuI2bzqXOp5uth/IFNlP+W3pepfOCULeydKJw==}
-    engines: {node: '>= 10'}
-    cpu: [arm64]
-    os: [android]
-
-  '@antoniomuso/lz4-napi-darwin-arm64@2.10.0':
-    resolution: {integrity: sha512-rrP5B4CJkSgHBAZ8jP/xGdXULDjDMF/DiUPxtBdo23CfkIOvf2VYGDF2vWO+1LDFMqlV4Mu4dZWwvOWklP4t4Q==}
-    engines: {node: '>= 10'}
-    cpu: [arm64]
-    os: [darwin]
-
-  '@antoniomuso/lz4-napi-darwin-x64@2.10.0':
-    resolution: {integrity: sha512-NytV3XbMC6JCX0uxiYgJV7cTUEWczT6e/rjfnIATsRuOOZLn1nNn1TIpGsAwLPcWoTgBsG0JcvLA1D+t3CLhAQ==}
-    engines: {node: '>= 10'}
-    cpu: [x64]
-    os: [darwin]
-
-  '@antoniomuso/lz4-napi-freebsd-x64@2.10.0':
-    resolution: {integrity: sha512-CB7u672akKGZJr0MgH9qrBjcTRRf0yyPCBD0HjSChx+GfKJtQrMXEWLO68X+gTPjnlceywyqmzDA/t6zOavSYw==}
-    engines: {node: '>= 10'}
-    cpu: [x64]
-    os: [freebsd]
-
-  '@antoniomuso/lz4-napi-linux-arm-gnueabihf@2.10.0':
-    resolution: {integrity: sha512-fjUVOWP0YYiaqXsrNAXa5pxdf+C6ql0sJFOZ/LZeID6fx8qle/+zjpJOYK/vE4dFOfxYFpMWXFYr+M/DfFhUdQ==}
-    engines: {node: '>= 10'}
-    cpu: [arm]
-    os: [linux]
-
-  '@antoniomuso/lz4-napi-linux-arm64-gnu@2.10.0':
-    resolution: {integrity: sha512-Ai0MfalUR4par5YI0AciKUUGCuMeshU3KLzaCavEgA3VHc//fU37VrbmzU/SgNjcJzdKFB9d3JZZAAe2wZ1tSQ==}
-    engines: {node: '>= 10'}
-    cpu: [arm64]
-    os: [linux]
-    libc: [glibc]
-
-  '@antoniomuso/lz4-napi-linux-arm64-musl@2.10.0':
-    resolution: {integrity: sha512-LNUlCFiTfYUstWcpNP2op9tf6RfxWlB1LmkdGfUvt/L4xgagktDnDy6Bii+ErZfocQ/M8hUDJnA57c4a/uax4A==}
-    engines: {node: '>= 10'}
-    cpu: [arm64]
-    os: [linux]
-    libc: [musl]
-
-  '@antoniomuso/lz4-napi-linux-ppc64-gnu@2.10.0':
-    resolution: {integrity: sha512-gNTGuwI2aYp+yNvFZe60iKVv/whfhTK3d3n8kbP0WG8nLvfka+wIch67aQM3G4eqB/KlS7fLAJdCvVC5x4CQWw==}
-    engines: {node: '>= 10'}
-    cpu: [ppc64]
-    os: [linux]
-    libc: [glibc]
-
-  '@antoniomuso/lz4-napi-linux-riscv64-gnu@2.10.0':
-    resolution: {integrity: sha512-mHh5I55EtfFxS82Cm+HyGt6XezvBVDZV406qvS80FxEhHP4yNititbaGd/uGJ8Hr0+Fh4TDKPyiDZps19FJEoQ==}
-    engines: {node: '>= 10'}
-    cpu: [riscv64]
-    os: [linux]
-    libc: [glibc]
-
-  '@antoniomuso/lz4-napi-linux-s390x-gnu@2.10.0':
-    resolution: {integrity: sha512-CVR4x8W5EqypGKsK2ffGxvtDz5NCUN6fx4jQPEMhL6LR66uc8TxKtYzlF+hvQnuVkN3Va+NwTGCurJS9CVPGFA==}
-    engines: {node: '>= 10'}
-    cpu: [s390x]
-    os: [linux]
-    libc: [glibc]
-
-  '@antoniomuso/lz4-napi-linux-x64-gnu@2.10.0':
-    resolution: {integrity: sha512-UQQZephsIQrEbMM+Wp7SKYUqVR9DJLCMkZkOoLU9DDf2Ctvy6jXuqQoFF3ajh/mPh8gFp/s1WEcnUO8IRBiDpw==}
-    engines: {node: '>= 10'}
-    cpu: [x64]
-    os: [linux]
-    libc: [glibc]
-
-  '@antoniomuso/lz4-napi-linux-x64-musl@2.10.0':
-    resolution: {integrity: sha512-f30AGLcOsyiQU0EuWYmCZGID/6vcr/1scKaQ2G90QBJ/8aTWTwRDZGT7NPOE6mJ71ioI/ZLJGHiytjbiPjZfng==}
-    engines: {node: '>= 10'}
-    cpu: [x64]
-    os: [linux]
-    libc: [musl]
-
-  '@antoniomuso/lz4-napi-openharmony-arm64@2.10.0':
-    resolution: {integrity: sha512-LUrHBJcnHqKsCyt0LvgsrRij5VWHXtwUQyJZT+kXSfkW+snIqKqVzucFpMHETFDKQNkMTsmHruVV/UEBbYuw/A==}
-    engines: {node: '>= 10'}
-    cpu: [arm64]
-    os: [openharmony]
-
-  '@antoniomuso/lz4-napi-win32-arm64-msvc@2.10.0':
-    resolution: {integrity: sha512-6k8Qu3V8fq4QbHS6vPQy8fggOvTUMQsVZP+WZBUMrG6A4ZPiMmPfFF+xJfLJCnOoijkBdRSiS1Y9oEv84lFPDw==}
-    engines: {node: '>= 10'}
-    cpu: [arm64]
-    os: [win32]
-
-  '@antoniomuso/lz4-napi-win32-ia32-msvc@2.10.0':
-    resolution: {integrity: sha512-5zKO7JdZXM/GL5XuTufwtIc3OVLhbRC/5PkcY4XmpU/IjUm4P9OkBAPNqBTgFfZbDc7eCigf92UcPLEk1PIShg==}
-    engines: {node: '>= 10'}
-    cpu: [ia32]
-    os: [win32]
-
-  '@antoniomuso/lz4-napi-win32-x64-msvc@2.10.0':
-    resolution: {integrity: sha512-YC15uBJQdkXtPpu0JXozeEAO+b4LVjo2gOWKsPNmhNGhtkIAnKJZo+ueO6KNaFx4W6H2DQyAEiP1DsoBND26fw==}
-    engines: {node: '>= 10'}
-    cpu: [x64]
-    os: [win32]
 
   '@biomejs/biome@2.6.12':
     resolution: {integrity: sha512-gOBoblH1yDwGDBlg0uk8lc+Gwynfcj38FzUljRRR+6bG8m+ehK+FjRf3NbrcwRR90v3/4lBs09/Whmfzx+viRA==}
@@ -467,115 +367,6 @@ packages:
   '@napi-rs/nice@1.1.1':
     resolution: {integrity: sha512-xJIPs+bYuc9ASBl+cvGsKbGrJmS6fAKaSZCnT0lhahT5rhA2VVy9/EcIgd2JhtEuFOJNx7UHNn/qiTPTY4nrQw==}
     engines: {node: '>= 10'}
-
-  '@napi-rs/snappy-android-arm-eabi@7.4.4':
-    resolution: {integrity: sha512-up9144dDJuOTvUMIlXoD2XtIHsXavz2FNZtCkEDzgdiMVKPEO4/KexfqVBQSgx2C0AxQ4OuLycEwEbx2v73/Bw==}
-    engines: {node: '>= 10'}
-    cpu: [arm]
-    os: [android]
-
-  '@napi-rs/snappy-android-arm64@7.4.4':
-    resolution: {integrity: sha512-r+cUVi5iwXhfhYGJz2hKomkNvgUQfnaYW0dz0EiQKtVXpBt5m1PSXWDCZ12YK1Qi4eM3Vi5kwdgABr/lvIaNrw==}
-    engines: {node: '>= 10'}
-    cpu: [arm64]
-    os: [android]
-
-  '@napi-rs/snappy-darwin-arm64@7.4.4':
-    resolution: {integrity: sha512-Xo8QW7E3SEt0WdXaK9Wy1uLwH31W/g88OZapHNmDqVI9Ip61DGKEi9ic06ZTu4pLWIHF/iwN4183HXPv4IMMUg==}
-    engines: {node: '>= 10'}
-    cpu: [arm64]
-    os: [darwin]
-
-  '@napi-rs/snappy-darwin-x64@7.4.4':
-    resolution: {integrity: sha512-1+JJXYmyTpbTGwnLOAXfSy1x0Su9m4J1cRQ5NOnC211cbl7WUDqTlYU0XGQ3LbvoI8QRg0V+UAUnESSkdPcNXQ==}
-    engines: {node: '>= 10'}
-    cpu: [x64]
-    os: [darwin]
-
-  '@napi-rs/snappy-freebsd-x64@7.4.4':
-    resolution: {integrity: sha512-NB9vVOHh8hjq8e6EXldI2v6tyr1kMvcyTHm1rmjGuSh6PADFGG8hjifGnkvb0rgwrPrTP1PDpo9gIyfIBfk7xw==}
-    engines: {node: '>= 10'}
-    cpu: [x64]
-    os: [freebsd]
-
-  '@napi-rs/snappy-linux-arm-gnueabihf@7.4.4':
-    resolution: {integrity: sha512-50CrPIQbJvrZrUerufDD05cYFZO7RRZ1mmYSgTpOkhQNRGR7QmIMTKC0VAoPpWP1tZPIRRVnbFC8yYn+Y4XK6w==}
-    engines: {node: '>= 10'}
-    cpu: [arm]
-    os: [linux]
-
-  '@napi-rs/snappy-linux-arm64-gnu@7.4.4':
-    resolution: {integrity: sha512-Y3hQ/LnoxxutFvTzxGomZOw+ckue3E01ORS22YaWZqPel7vJLhIrIrtqiVB/6D5fhc1CqeCJ2vYAa39bBF8YIg==}
-    engines: {node: '>= 10'}
-    cpu: [arm64]
-    os: [linux]
-    libc: [glibc]
-
-  '@napi-rs/snappy-linux-arm64-musl@7.4.4':
-    resolution: {integrity: sha512-K8EeL5uFcgWeCWEMVQwf/GgPxIQ8yPMGxVvTsspqauwHF0ysjTUhOvkyF+1vqjt0zPsg37SzYlsMjeIn3cH2OA==}
-    engines: {node: '>= 10'}
-    cpu: [arm64]
-    os: [linux]
-    libc: [musl]
-
-  '@napi-rs/snappy-linux-ppc64-gnu@7.4.4':
-    resolution: {integrity: sha512-OUCBjX4GUv1gQN9hpnHcr92EY7+cQXapyrkGwo3n1PyIRHe9atUVrRCMs3bnI0vf7vRvxR3Cmc92bGtF9DtBsA==}
-    engines: {node: '>= 10'}
-    cpu: [ppc64]
-    os: [linux]
-    libc: [glibc]
-
-  '@napi-rs/snappy-linux-riscv64-gnu@7.4.4':
-    resolution: {integrity: sha512-NhPT6eJjJOAuCc+bq61/QhJPNT/BXLlNWejatQPQbXgJkj4wwNLtzTl2ehMOruraSlekYztrOkhSQjUqYGOwdA==}
-    engines: {node: '>= 10'}
-    cpu: [riscv64]
-    os: [linux]
-    libc: [glibc]
-
-  '@napi-rs/snappy-linux-s390x-gnu@7.4.4':
-    resolution: {integrity: sha512-20EBvyxIbX0E99VF0Tto/t10c9qX4IxXfaBhTNGwAULR0+8jDouw9rVRWu1aKXnQHm7DGK8lCXsIhC3cMXQu0w==}
-    engines: {node: '>= 10'}
-    cpu: [s390x]
-    os: [linux]
-    libc: [glibc]
-
-  '@napi-rs/snappy-linux-x64-gnu@7.4.4':
-    resolution: {integrity: sha512-p+GGeGEu76op0hLrqrOrOhnnJVt/swHwYBwZGkt28XRsuG15+CVR2QyTQqGS3u8LJr5akDoI0JD5CZlEEyJWqA==}
-    engines: {node: '>= 10'}
-    cpu: [x64]
-    os: [linux]
-    libc: [glibc]
-
-  '@napi-rs/snappy-linux-x64-musl@7.4.4':
-    resolution: {integrity: sha512-WQl4N9a3CMD5Ws4ViXXc50fXlSHNOLglyfNk3Tpssm/oHe8XEy+2xlBr7TWKmBrJZqObkBM0SMe9F0XmjcBdJg==}
-    engines: {node: '>= 10'}
-    cpu: [x64]
-    os: [linux]
-    libc: [musl]
-
-  '@napi-rs/snappy-openharmony-arm64@7.4.4':
-    resolution: {integrity: sha512-UwwRn0jtKR4aKFV4CXZi+0knc+oAcPlmeaAltVNjY36DiWwvGMbtqBmJtV53qv9HCVcObHwHODJ49zhkUxVGlA==}
-    engines: {node: '>= 10'}
-    cpu: [arm64]
-    os: [openharmony]
-
-  '@napi-rs/snappy-win32-arm64-msvc@7.4.4':
-    resolution: {integrity: sha512-TevJEwlCmGvsC8EC7Bz2gHXDJW2LrU+y179m87iR6JyapVkuI+BkE0HKJdWtkWnrxr1Ed41R4wvH1IZrBvpKig==}
-    engines: {node: '>= 10'}
-    cpu: [arm64]
-    os: [win32]
-
-  '@napi-rs/snappy-win32-ia32-msvc@7.4.4':
-    resolution: {integrity: sha512-aYdxnWHdrFWj15P3UyA4nj1eclXOyZeo2ZpEeMPMM4udgWp1LMINjtzPp1W7+N9haqlj7P91HpMf6fP7nB13Pg==}
-    engines: {node: '>= 10'}
-    cpu: [ia32]
-    os: [win32]
-
-  '@napi-rs/snappy-win32-x64-msvc@7.4.4':
-    resolution: {integrity: sha512-r6pdAUOrnSYxa/NLscQrFzBD+9lRzMcDkPpDFaczY07YwDNOsKHhzXtLhwBkaU0KYnFl3pznUnDj0GjLOOrZow==}
-    engines: {node: '>= 10'}
-    cpu: [x64]
-    os: [win32]
 
   '@node-rs/crc32-android-arm-eabi@1.10.8':
     resolution: {integrity: sha512-Ed2P9uQAOlOSveuPKSlmCctcZ73+9VIBTD84F8MjfKU26q33Y0hYlcl9vlzfc9UQX7LLMGEZhOuU1xxYtx49tg==}
@@ -1145,6 +936,10 @@ packages:
   colorette@2.0.20:
     resolution: {integrity: sha512-IfEDxwoWIjkeXL1eXcDiow4UbKjhLdq6/EuSVR9GMN7KVH3r9gQ83e73hsz1Nd1T3ijd5xv1wcWRYO+D6kCI2w==}
 
+  commander@15.1.0:
+    resolution: {integrity: sha512-cgnQ88TRrWcC7pVq46RzJVRMktu3W2RcbnoidnfBsl1bmDCBwJS/udcIZpKoCrbAYYaCqsz1yZCVIgbIaU3ddQ==}
+    engines: {node: '>=22.12.0'}
+
   dateformat@4.6.3:
     resolution: {integrity: sha512-2P0p0pFGzHS5EMnhdxQi7aJN+iMheud0UhG4dlE1DLAlvL8JHjJJTX/CSm4JXwV0Ka5nGk3zC5mcb5bUQUxxMA==}
 
@@ -1196,6 +991,10 @@ packages:
 
   fast-uri@3.1.9:
     resolution: {integrity: sha512-hS/0Wt3Ya043oKXs0sIxrMpKQITXhMLIrVAKKXi4gozGC9v7YRWVnXIZzjNPTO02M9BdxLCWqK1yRXgNziVyJQ==}
+
+  fastest-levenshtein@1.0.16:
+    resolution: {integrity: sha512-eRnCtTTtGZFpQCwhJiUOuxPQWRXVKYDn0b2PeHfXL6/Zi53SLAzAHfVhVWK2AryC/WH05kGfxhFIPvTF0SXQzg==}
+    engines: {node: '>= 4.9.1'}
 
   fastq@1.20.5:
     resolution: {integrity: sha512-+dv5giXJKX0KDuv811PTv40wzmuwvan6gane0VJdtiThfHRFUzPIKp+Q9e1kT/oanUDCgj7ppIp8X2E2JWt8KQ==}
@@ -1312,10 +1111,6 @@ packages:
   long@5.3.2:
     resolution: {integrity: sha512-mNAgZ1GmyNhD7AuqnTG3/VQ26o760+ZYBPKjPvugO8+nLbYfX6TVpJPseBvopbdY+qpZ/lKUnmEc1LeZYS3QAA==}
 
-  lz4-napi@2.10.0:
-    resolution: {integrity: sha512-NEW7rrcRA+6928P2X9IB4TCeHXT1VKTz63+lmiKkWBMORI2OtenveC+DsqtYfWMZZ52gULHcon5Z7QgXvDpRHg==}
-    engines: {node: '>= 18'}
-
   magic-string@1.5.4:
     resolution: {integrity: sha512-h3hh94s2g376Fvz58EmyQopu6y+lwzlFt16iMSfhm8WY9NMCxbBszS/n6vrFU8HwZZOc+INayL+kqTi6wcOtPw==}
 
@@ -1389,6 +1184,10 @@ packages:
   process-warning@5.1.1:
     resolution: {integrity: sha512-oCkNVj4OKnKEcocVBcDfiIugN1/cE6rgfT3nCtzeqZPA8+rIxMaQ0xXzIkGP8Gj2qUaP1UR7uhJ1VD8lUCpzCg==}
 
+  properties-file@5.0.7:
+    resolution: {integrity: sha512-Hoae9SnNTJebHujv5gdOtb7stArj27GcKzWxerrQgjuHasE+VT7G10Q6rR2wRWTjaACkT4zRigAtqnkMOz9BIA==}
+    engines: {node: '>=0.4.0'}
+
   protobufjs@8.8.1:
     resolution: {integrity: sha512-d9e9179bjXSJdpJ3+R9fP8hzXsnKLyxTjHLG1dUzje8a27pPyXCe6PrcRtgx2rjoM3IZzHd2vAs+6J/BsO1k7Q==}
     engines: {node: '>=12.0.0'}
@@ -1461,10 +1260,6 @@ packages:
   secure-json-parse@4.1.1:
     resolution: {integrity: sha512-lnd81MQEZKjhW/Gd2TQqdd4XP6QYNdDW/EP+I7nTrFHP9y2LmaGPIHk9xsnzcOiEr1c39c/e84xFgGviQKBTRw==}
 
-  snappy@7.4.4:
-    resolution: {integrity: sha512-F9BsNSAePMi9lloD5+T6TdhnQ9Z4xwH0wf8Hd4Rk3NavI4A5dc/1LV71qF6sxfbeeHq4tWY+VFWfqSND74EZFQ==}
-    engines: {node: '>= 10'}
-
   sonic-boom@4.2.1:
     resolution: {integrity: sha512-w6AxtubXa2wTXAUsZMMWERrsIRAdrK0Sc+FUytWvYAhBJLyuI4llrMIC1DtlNSdI99EI86KZum2MMq3EAZlF9Q==}
 
@@ -1493,6 +1288,9 @@ packages:
   tinybench@6.2.6:
     resolution: {integrity: sha512-0VTuwLCnhglnPcrN1N4QAE2OIjYP25YJy6/o5YEYG6I9vrJ+z60WX4tLgozOyxo4M5P0XwLO/SnwPfH+mlR/Yg==}
     engines: {node: '>=20.0.0'}
+
+  tinyduration@3.4.1:
+    resolution: {integrity: sha512-NemFoamVYn7TmtwZKZ3OiliM9fZkr6EWiTM+wKknco6POSy2gS689xx/pXip0JYp40HXpUw6k65CUYHWYUXdaA==}
 
   tinyexec@1.6.0:
     resolution: {integrity: sha512-0NVlXz0MHQ2c6UkCEgasj3w0M8hMj3KBF1Gy35yH0yJtOowfcoRj3pei9jZYJz5a4Z4MMLL/S7/5d2Tg0fX4Cw==}
@@ -1664,57 +1462,6 @@ packages:
 
 snapshots:
 
-  '@antoniomuso/lz4-napi-android-arm-eabi@2.10.0':
-    optional: true
-
-  '@antoniomuso/lz4-napi-android-arm64@2.10.0':
-    optional: true
-
-  '@antoniomuso/lz4-napi-darwin-arm64@2.10.0':
-    optional: true
-
-  '@antoniomuso/lz4-napi-darwin-x64@2.10.0':
-    optional: true
-
-  '@antoniomuso/lz4-napi-freebsd-x64@2.10.0':
-    optional: true
-
-  '@antoniomuso/lz4-napi-linux-arm-gnueabihf@2.10.0':
-    optional: true
-
-  '@antoniomuso/lz4-napi-linux-arm64-gnu@2.10.0':
-    optional: true
-
-  '@antoniomuso/lz4-napi-linux-arm64-musl@2.10.0':
-    optional: true
-
-  '@antoniomuso/lz4-napi-linux-ppc64-gnu@2.10.0':
-    optional: true
-
-  '@antoniomuso/lz4-napi-linux-riscv64-gnu@2.10.0':
-    optional: true
-
-  '@antoniomuso/lz4-napi-linux-s390x-gnu@2.10.0':
-    optional: true
-
-  '@antoniomuso/lz4-napi-linux-x64-gnu@2.10.0':
-    optional: true
-
-  '@antoniomuso/lz4-napi-linux-x64-musl@2.10.0':
-    optional: true
-
-  '@antoniomuso/lz4-napi-openharmony-arm64@2.10.0':
-    optional: true
-
-  '@antoniomuso/lz4-napi-win32-arm64-msvc@2.10.0':
-    optional: true
-
-  '@antoniomuso/lz4-napi-win32-ia32-msvc@2.10.0':
-    optional: true
-
-  '@antoniomuso/lz4-napi-win32-x64-msvc@2.10.0':
-    optional: true
-
   '@biomejs/biome@2.6.12':
     optionalDependencies:
       '@biomejs/cli-android-arm64': 2.6.12
@@ -1837,57 +1584,6 @@ snapshots:
       '@napi-rs/nice-win32-arm64-msvc': 1.1.1
       '@napi-rs/nice-win32-ia32-msvc': 1.1.1
       '@napi-rs/nice-win32-x64-msvc': 1.1.1
-    optional: true
-
-  '@napi-rs/snappy-android-arm-eabi@7.4.4':
-    optional: true
-
-  '@napi-rs/snappy-android-arm64@7.4.4':
-    optional: true
-
-  '@napi-rs/snappy-darwin-arm64@7.4.4':
-    optional: true
-
-  '@napi-rs/snappy-darwin-x64@7.4.4':
-    optional: true
-
-  '@napi-rs/snappy-freebsd-x64@7.4.4':
-    optional: true
-
-  '@napi-rs/snappy-linux-arm-gnueabihf@7.4.4':
-    optional: true
-
-  '@napi-rs/snappy-linux-arm64-gnu@7.4.4':
-    optional: true
-
-  '@napi-rs/snappy-linux-arm64-musl@7.4.4':
-    optional: true
-
-  '@napi-rs/snappy-linux-ppc64-gnu@7.4.4':
-    optional: true
-
-  '@napi-rs/snappy-linux-riscv64-gnu@7.4.4':
-    optional: true
-
-  '@napi-rs/snappy-linux-s390x-gnu@7.4.4':
-    optional: true
-
-  '@napi-rs/snappy-linux-x64-gnu@7.4.4':
-    optional: true
-
-  '@napi-rs/snappy-linux-x64-musl@7.4.4':
-    optional: true
-
-  '@napi-rs/snappy-openharmony-arm64@7.4.4':
-    optional: true
-
-  '@napi-rs/snappy-win32-arm64-msvc@7.4.4':
-    optional: true
-
-  '@napi-rs/snappy-win32-ia32-msvc@7.4.4':
-    optional: true
-
-  '@napi-rs/snappy-win32-x64-msvc@7.4.4':
     optional: true
 
   '@node-rs/crc32-android-arm-eabi@1.10.8':
@@ -2230,6 +1926,8 @@ snapshots:
 
   colorette@2.0.20: {}
 
+  commander@15.1.0: {}
+
   dateformat@4.6.3: {}
 
   debug@4.4.3:
@@ -2265,6 +1963,8 @@ snapshots:
   fast-safe-stringify@2.1.1: {}
 
   fast-uri@3.1.9: {}
+
+  fastest-levenshtein@1.0.16: {}
 
   fastq@1.20.5:
     dependencies:
@@ -2342,26 +2042,6 @@ snapshots:
 
   long@5.3.2:
     optional: true
-
-  lz4-napi@2.10.0:
-    optionalDependencies:
-      '@antoniomuso/lz4-napi-android-arm-eabi': 2.10.0
-      '@antoniomuso/lz4-napi-android-arm64': 2.10.0
-      '@antoniomuso/lz4-napi-darwin-arm64': 2.10.0
-      '@antoniomuso/lz4-napi-darwin-x64': 2.10.0
-      '@antoniomuso/lz4-napi-freebsd-x64': 2.10.0
-      '@antoniomuso/lz4-napi-linux-arm-gnueabihf': 2.10.0
-      '@antoniomuso/lz4-napi-linux-arm64-gnu': 2.10.0
-      '@antoniomuso/lz4-napi-linux-arm64-musl': 2.10.0
-      '@antoniomuso/lz4-napi-linux-ppc64-gnu': 2.10.0
-      '@antoniomuso/lz4-napi-linux-riscv64-gnu': 2.10.0
-      '@antoniomuso/lz4-napi-linux-s390x-gnu': 2.10.0
-      '@antoniomuso/lz4-napi-linux-x64-gnu': 2.10.0
-      '@antoniomuso/lz4-napi-linux-x64-musl': 2.10.0
-      '@antoniomuso/lz4-napi-openharmony-arm64': 2.10.0
-      '@antoniomuso/lz4-napi-win32-arm64-msvc': 2.10.0
-      '@antoniomuso/lz4-napi-win32-ia32-msvc': 2.10.0
-      '@antoniomuso/lz4-napi-win32-x64-msvc': 2.10.0
 
   magic-string@1.5.4:
     dependencies:
@@ -2443,6 +2123,8 @@ snapshots:
       source-map-js: 1.3.0
 
   process-warning@5.1.1: {}
+
+  properties-file@5.0.7: {}
 
   protobufjs@8.8.1:
     dependencies:
@@ -2529,26 +2211,6 @@ snapshots:
 
   secure-json-parse@4.1.1: {}
 
-  snappy@7.4.4:
-    optionalDependencies:
-      '@napi-rs/snappy-android-arm-eabi': 7.4.4
-      '@napi-rs/snappy-android-arm64': 7.4.4
-      '@napi-rs/snappy-darwin-arm64': 7.4.4
-      '@napi-rs/snappy-darwin-x64': 7.4.4
-      '@napi-rs/snappy-freebsd-x64': 7.4.4
-      '@napi-rs/snappy-linux-arm-gnueabihf': 7.4.4
-      '@napi-rs/snappy-linux-arm64-gnu': 7.4.4
-      '@napi-rs/snappy-linux-arm64-musl': 7.4.4
-      '@napi-rs/snappy-linux-ppc64-gnu': 7.4.4
-      '@napi-rs/snappy-linux-riscv64-gnu': 7.4.4
-      '@napi-rs/snappy-linux-s390x-gnu': 7.4.4
-      '@napi-rs/snappy-linux-x64-gnu': 7.4.4
-      '@napi-rs/snappy-linux-x64-musl': 7.4.4
-      '@napi-rs/snappy-openharmony-arm64': 7.4.4
-      '@napi-rs/snappy-win32-arm64-msvc': 7.4.4
-      '@napi-rs/snappy-win32-ia32-msvc': 7.4.4
-      '@napi-rs/snappy-win32-x64-msvc': 7.4.4
-
   sonic-boom@4.2.1:
     dependencies:
       atomic-sleep: 1.0.0
@@ -2570,6 +2232,8 @@ snapshots:
       real-require: 1.0.0
 
   tinybench@6.2.6: {}
+
+  tinyduration@3.4.1: {}
 
   tinyexec@1.6.0: {}
 

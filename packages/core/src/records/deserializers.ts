@@ -1,0 +1,72 @@
+import type { StandardSchemaV1 } from '@standard-schema/spec'
+import type { RecordHeaders } from './record-headers.ts'
+
+export interface DeserializeContext {
+  readonly topic: string
+  readonly part: 'key' | 'value'
+  readonly headers: RecordHeaders
+}
+
+/**
+ * Turns a key or value into what the handler sees. An error fails the record without retries, unless it has
+ * `transient: true`: then the record is retried for as long as it takes, and never dead-lettered.
+ */
+export interface Deserializer<T> {
+  deserialize(bytes: Buffer | null, context: DeserializeContext): T | Promise<T>
+  /** A faster way in for text formats: when present, it gets all but null, as UTF-8 text that it should not keep. */
+  parseText?(text: string): T | Promise<T>
+}
+
+export const bytesDeserializer: Deserializer<Buffer | null> = { deserialize: (bytes) => bytes }
+
+/** The bytes as they are, or null. */
+export function bytes(): Deserializer<Buffer | null> {
+  return bytesDeserializer
+}
+
+/** UTF-8 text, or null. */
+export function string(): Deserializer<string | null> {
+  return { deserialize: (bytes) => (bytes === null ? null : bytes.toString()) }
+}
+
+/** JSON, or null for a tombstone. With a schema (zod, or any Standard Schema), the value is what the schema returns. */
+export function json<T = unknown>(): Deserializer<T | null>
+export function json<Schema extends StandardSchemaV1>(
+  schema: Schema,
+): Deserializer<StandardSchemaV1.InferOutput<Schema>>
+export function json(schema?: StandardSchemaV1): Deserializer<unknown> {
+  const validate = schema === undefined ? undefined : validator(schema)
+  const parseText = validate === undefined ? parseJson : (text: string): unknown => validate(parseJson(text), false)
+  return {
+    parseText,
+    deserialize: (bytes) => (bytes !== null ? parseText(bytes.toString()) : validate ? validate(null, true) : null),
+  }
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch (error) {
+    // The engine's message quotes the payload, which must stay out of logs.
+    const place = / at position \d+/.exec((error as Error).message)?.[0] ?? ''
+    throw new SyntaxError(`it is not valid JSON${place}`)
+  }
+}
+
+function validator(schema: StandardSchemaV1): (input: unknown, tombstone: boolean) => unknown {
+  const standard = schema['~standard']
+  const unwrap = (result: StandardSchemaV1.Result<unknown>, tombstone: boolean): unknown => {
+    if (result.issues === undefined) return result.value
+    if (tombstone) throw new TypeError('it is a tombstone (null), which the schema accepts only with .nullable()')
+    const problems = result.issues.slice(0, 5).map((issue) => {
+      const path = issue.path?.map((step) => String(typeof step === 'object' ? step.key : step)).join('.') || 'the root'
+      // zod names types in its messages; other libraries quote the values.
+      return standard.vendor === 'zod' ? `${path} (${issue.message})` : path
+    })
+    throw new TypeError(`it fails its schema at ${problems.join(', ')}`)
+  }
+  return (input, tombstone) => {
+    const result = standard.validate(input)
+    return result instanceof Promise ? result.then((settled) => unwrap(settled, tombstone)) : unwrap(result, tombstone)
+  }
+}

@@ -1,0 +1,106 @@
+import { isAscii } from 'node:buffer'
+import { markAsUntransferable } from 'node:worker_threads'
+
+/** The columns of a segment's index. A length of -1 means null; `headersStart` is 0 when there are no headers. */
+export const Column = {
+  slot: 0,
+  keyStart: 1,
+  keyLength: 2,
+  valueStart: 3,
+  valueLength: 4,
+  headersStart: 5,
+  end: 6,
+  logAppendTime: 7,
+} as const
+export const COLUMNS = 8
+
+/** A segment as plain data, which can be posted to a thread. */
+export interface SegmentData {
+  readonly topic: string
+  readonly partition: number
+  /** A record's offset is this plus its slot. */
+  readonly baseOffset: bigint
+  readonly bytes: Uint8Array
+  readonly index: Int32Array
+  readonly timestamps: Float64Array
+}
+
+/** Checked and inflated records of one chunk, in offset order: private bytes and an index, with no object per record. */
+export class Segment implements SegmentData {
+  readonly topic: string
+  readonly partition: number
+  readonly baseOffset: bigint
+  readonly bytes: Buffer
+  readonly index: Int32Array
+  readonly timestamps: Float64Array
+  readonly count: number
+  // Reading these from `bytes` for each record would cost a call into the engine.
+  readonly #memory: ArrayBuffer
+  readonly #origin: number
+  #asciiText: string | null | undefined
+
+  constructor(data: SegmentData) {
+    this.topic = data.topic
+    this.partition = data.partition
+    this.baseOffset = data.baseOffset
+    this.index = data.index
+    this.timestamps = data.timestamps
+    this.count = data.timestamps.length
+    this.#memory = data.bytes.buffer as ArrayBuffer
+    this.#origin = data.bytes.byteOffset
+    this.bytes = this.view(0, data.bytes.length)!
+    // A handler that transferred one value's buffer would take its neighbours with it.
+    markAsUntransferable(this.#memory)
+  }
+
+  /** The memory that this segment keeps alive. */
+  get size(): number {
+    return sizeOf(this)
+  }
+
+  slot(i: number): number {
+    return this.index[i * COLUMNS]!
+  }
+
+  offset(i: number): bigint {
+    return this.baseOffset + BigInt(this.slot(i))
+  }
+
+  /** The bytes of key, value and headers together. */
+  recordBytes(i: number): number {
+    return this.index[i * COLUMNS + Column.end]! - this.index[i * COLUMNS + Column.keyStart]!
+  }
+
+  key(i: number): Buffer | null {
+    return this.view(this.index[i * COLUMNS + Column.keyStart]!, this.index[i * COLUMNS + Column.keyLength]!)
+  }
+
+  value(i: number): Buffer | null {
+    return this.view(this.index[i * COLUMNS + Column.valueStart]!, this.index[i * COLUMNS + Column.valueLength]!)
+  }
+
+  hasLogAppendTime(i: number): boolean {
+    return this.index[i * COLUMNS + Column.logAppendTime] === 1
+  }
+
+  view(start: number, length: number): Buffer | null {
+    return length < 0 ? null : Buffer.from(this.#memory, this.#origin + start, length)
+  }
+
+  /**
+   * UTF-8 text for parsing, not for keeping: it may be a slice that holds the whole segment's text alive.
+   * Converting an all-ASCII segment once and slicing it takes 10 ns a record, where converting each takes 60.
+   */
+  transientText(start: number, length: number): string {
+    if (this.#asciiText === undefined) {
+      this.#asciiText = this.count > 4 && isAscii(this.bytes) ? this.bytes.toString('latin1') : null
+    }
+    return this.#asciiText === null
+      ? this.bytes.toString('utf8', start, start + length)
+      : this.#asciiText.slice(start, start + length)
+  }
+}
+
+export function sizeOf({ bytes, index, timestamps }: SegmentData): number {
+  return bytes.byteLength + index.byteLength + timestamps.byteLength
+}
