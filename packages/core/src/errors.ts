@@ -5,6 +5,8 @@ export const errorCodes = {
   HEDDLE_CORRUPT_BATCH: 'A record batch failed its checksum or is malformed. Its partition halts; the others go on.',
   HEDDLE_BATCH_TOO_LARGE: 'A batch inflates past `maxInflatedBatchBytes`. Its partition halts until that is raised.',
   HEDDLE_DESERIALIZATION: 'A key or value could not be deserialized, or failed its schema.',
+  HEDDLE_INVALID_OUTPUT: 'A record to produce has a bad topic, partition, timestamp or header, or has no JSON form.',
+  HEDDLE_OUTPUT_TOO_LARGE: 'A record to produce is larger than `max.request.size`, or than its topic accepts.',
 } as const
 
 export type ErrorCode = keyof typeof errorCodes

@@ -1,0 +1,66 @@
+import { HeddleError } from '../../errors.ts'
+
+export type OutputHeaderValue = Uint8Array | string | null
+
+/** A record to produce. Bytes and strings go as they are, null and undefined as null, anything else as JSON. */
+export interface OutputRecord {
+  topic: string
+  key?: unknown
+  value?: unknown
+  headers?: Iterable<readonly [string, OutputHeaderValue]> | Record<string, OutputHeaderValue> | undefined
+  /** By default the one that Java's producer picks for the key. */
+  partition?: number | undefined
+  /** Milliseconds since 1970. By default the time at which the record's batch is made. */
+  timestamp?: number | undefined
+}
+
+/** A key, a value, or a header's name or value, ready to write. */
+export type Field = Uint8Array | string | null
+
+export function invalidOutput(problem: string, options?: ErrorOptions): HeddleError {
+  return new HeddleError('HEDDLE_INVALID_OUTPUT', `Cannot produce a record: ${problem}.`, options)
+}
+
+export function checkTopicName(topic: unknown): void {
+  if (typeof topic !== 'string' || !/^(?!\.\.?$)[\w.-]{1,249}$/.test(topic)) {
+    throw invalidOutput("its topic must be a name of 1 to 249 letters, digits, '.', '_' or '-'")
+  }
+}
+
+export function checkWholeNumber(value: number | undefined, name: string, max: number): void {
+  if (value !== undefined && !(Number.isInteger(value) && value >= 0 && value <= max)) {
+    throw invalidOutput(`its ${name} must be a whole number from 0 to ${max}`)
+  }
+}
+
+export function toField(data: unknown, role: string): Field {
+  if (typeof data === 'string') return data
+  if (data === null || data === undefined) return null
+  if (ArrayBuffer.isView(data)) {
+    return data instanceof Uint8Array ? data : new Uint8Array(data.buffer, data.byteOffset, data.byteLength)
+  }
+  if (data instanceof ArrayBuffer) return new Uint8Array(data)
+  // JSON would turn a forgotten await into "{}".
+  if (data instanceof Promise) throw invalidOutput(`its ${role} is a promise; await it first`)
+  let text: string | undefined
+  try {
+    text = JSON.stringify(data)
+  } catch (cause) {
+    throw invalidOutput(`its ${role} has no JSON form, as with a bigint or a cycle`, { cause })
+  }
+  if (text === undefined) throw invalidOutput(`its ${role} has no JSON form, as with a function or a symbol`)
+  return text
+}
+
+/** Names and values in turn. */
+export function toHeaderFields(headers: NonNullable<OutputRecord['headers']>): Field[] {
+  if (typeof headers !== 'object') throw invalidOutput('its headers must be an object or a list of pairs')
+  const fields: Field[] = []
+  for (const header of Symbol.iterator in headers ? headers : Object.entries(headers)) {
+    if (!Array.isArray(header) || typeof header[0] !== 'string') {
+      throw invalidOutput('each header must be a pair of a name and a value')
+    }
+    fields.push(header[0], toField(header[1], 'header value'))
+  }
+  return fields
+}
