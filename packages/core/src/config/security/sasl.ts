@@ -1,0 +1,64 @@
+import type { SASLOptions } from '@platformatic/kafka'
+import { z } from 'zod'
+
+/** A value, or a function that is asked for it at every authentication. */
+export type Provided<Value> = Value | (() => Value | Promise<Value>)
+
+const credential = z.custom<Provided<string>>(
+  (value) => typeof value === 'function' || (typeof value === 'string' && value !== ''),
+  'expected a string that is not empty, or a function that returns one',
+)
+
+// RFC 7628 allows only letters in a name, and a control character in a value would end it early.
+const extensions = z.record(
+  z.string().regex(/^(?!auth$)[A-Za-z]+$/),
+  z.string().regex(/^[ -~\t\r\n]+$/, 'expected printable ASCII'),
+  {
+    error: (issue) => (issue.code === 'invalid_key' ? 'expected a name made of letters, other than `auth`' : undefined),
+  },
+)
+
+export const saslOption = z.discriminatedUnion(
+  'mechanism',
+  [
+    z.strictObject({
+      mechanism: z.enum(['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512']).describe('A mechanism that takes a password.'),
+      username: credential.describe('The user, or a function that returns it.'),
+      password: credential.describe('The password, or a function that returns it.'),
+    }),
+    z.strictObject({
+      mechanism: z.literal('OAUTHBEARER').describe('The mechanism that takes a token.'),
+      token: credential.describe('The token, or a function that is called for each connection and each renewal.'),
+      extensions: z
+        .union([
+          extensions,
+          z.custom<Exclude<Provided<Record<string, string>>, Record<string, string>>>(
+            (value) => typeof value === 'function',
+            'expected a function',
+          ),
+        ])
+        .optional()
+        .describe('SASL extensions by name, or a function that returns them.'),
+    }),
+  ],
+  { error: 'expected a `mechanism` of PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 or OAUTHBEARER' },
+)
+
+export type SaslOptions = z.output<typeof saslOption>
+
+export function resolveSasl(sasl: SaslOptions): SASLOptions {
+  // On a timer, re-authentication can destroy a socket that holds a long fetch or join.
+  const lazyReauthentication = true
+  if (sasl.mechanism !== 'OAUTHBEARER') return { ...sasl, lazyReauthentication }
+  return {
+    mechanism: sasl.mechanism,
+    token: sasl.token,
+    oauthBearerExtensions: sasl.extensions,
+    lazyReauthentication,
+    // A broker turns a token down with no error code: its answer, which is empty on success, holds the reason.
+    authBytesValidator: (answer, done) =>
+      answer.length === 0
+        ? done(null, answer)
+        : done(new Error(`The broker refused the token: ${answer.toString('utf8', 0, 200)}`)),
+  }
+}
