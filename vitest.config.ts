@@ -1,0 +1,41 @@
+import { configDefaults, defineConfig } from 'vitest/config'
+
+const withBroker = { testTimeout: 60_000, hookTimeout: 120_000 }
+const integration = ['packages/integration/test/**/*.test.ts', 'packages/examples/test/**/*.test.ts']
+const packaging = ['packages/integration/test/packaging/**/*.test.ts']
+const except = (...patterns: string[]): string[] => [...configDefaults.exclude, ...patterns]
+
+export default defineConfig({
+  test: {
+    // Most tests wait on a broker, so even a small machine has room for a few files at once.
+    maxWorkers: 3,
+    projects: [
+      {
+        test: {
+          name: 'unit',
+          include: ['packages/*/test/**/*.test.ts'],
+          exclude: except(...integration),
+          testTimeout: 30_000,
+        },
+      },
+      {
+        test: {
+          ...withBroker,
+          name: 'embedded',
+          include: integration,
+          exclude: except('**/*.kafka.test.ts', ...packaging),
+        },
+      },
+      {
+        test: {
+          ...withBroker,
+          name: 'kafka',
+          include: integration,
+          exclude: except('**/*.embedded.test.ts', ...packaging),
+          globalSetup: 'packages/integration/src/kafka/global-setup.ts',
+        },
+      },
+      { test: { name: 'packaging', include: packaging, testTimeout: 240_000, hookTimeout: 240_000 } },
+    ],
+  },
+})
