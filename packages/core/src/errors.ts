@@ -7,6 +7,27 @@ export const errorCodes = {
   HEDDLE_DESERIALIZATION: 'A key or value could not be deserialized, or failed its schema.',
   HEDDLE_INVALID_OUTPUT: 'A record to produce has a bad topic, partition, timestamp or header, or has no JSON form.',
   HEDDLE_OUTPUT_TOO_LARGE: 'A record to produce is larger than `max.request.size`, or than its topic accepts.',
+  HEDDLE_REGISTRY_UNAVAILABLE:
+    'The schema registry cannot be reached, or refuses the request. The record is retried, never dead-lettered.',
+  HEDDLE_SCHEMA_NOT_FOUND: 'A record names a schema that the registry does not have.',
+  HEDDLE_SCHEMA_UNUSABLE: 'A registered schema cannot be parsed, or uses a type that nothing defines.',
+  HEDDLE_MISSING_DEPENDENCY: 'An optional package is not installed. The message says which.',
+  HEDDLE_BROKER_UNREACHABLE:
+    'No broker answered at start. Check the addresses, and that `tls` and `sasl` match the listener.',
+  HEDDLE_BROKER_UNAVAILABLE: 'One request got no answer. Heddle tries again by itself.',
+  HEDDLE_REQUEST_TIMEOUT: 'A call kept failing until its time ran out. The message gives the last reason.',
+  HEDDLE_AUTHENTICATION:
+    'The broker refused the SASL credentials or mechanism, or a credential callback failed at start.',
+  HEDDLE_TLS: 'A certificate was refused, by either side, or the listener and the `tls` option do not match.',
+  HEDDLE_AUTHORIZATION: 'The principal lacks an ACL for a topic, a group or a transactional id.',
+  HEDDLE_UNSUPPORTED_BROKER: 'The broker lacks a request that Heddle needs. Kafka 2.8 is the oldest that works.',
+  HEDDLE_KAFKA_ERROR: 'A broker refused a request. `kafkaCode` holds its error code.',
+  HEDDLE_UNKNOWN_TOPIC: 'A topic or partition does not exist. For topics to read, `waitForTopics` waits instead.',
+  HEDDLE_MALFORMED_REPLY: 'A fetch reply could not be read. Heddle reconnects and fetches again.',
+  HEDDLE_NO_OFFSET:
+    'The group has no usable offset for a partition, and `auto.offset.reset` is `none`. A seek resumes it.',
+  HEDDLE_UNSUPPORTED_FORMAT:
+    'A partition holds records in the format of Kafka 0.10 or older. A seek past them resumes it.',
 } as const
 
 export type ErrorCode = keyof typeof errorCodes

@@ -1,0 +1,103 @@
+import type { metadataV12 } from '@platformatic/kafka'
+import type { BrokerAddress } from '../config/broker-address.ts'
+import type { TopicPartition } from '../topic-partition.ts'
+import { KafkaCode } from './kafka-error.ts'
+
+export interface BrokerNode extends BrokerAddress {
+  readonly nodeId: number
+  readonly rack?: string | null
+}
+
+export interface PartitionMetadata {
+  /** −1 while there is none. */
+  readonly leader: number
+  /** −1 if the broker gives none. */
+  readonly leaderEpoch: number
+  readonly replicas: readonly number[]
+  readonly inSyncReplicas: readonly number[]
+}
+
+export interface TopicMetadata {
+  readonly name: string
+  /** A UUID with hyphens. A changed id means that the topic was deleted and made again. */
+  readonly id: string | undefined
+  readonly internal: boolean
+  /** By partition number. */
+  readonly partitions: readonly PartitionMetadata[]
+}
+
+const NO_TOPIC_ID = '00000000-0000-0000-0000-000000000000'
+
+/** What is known of brokers and topics, merged from replies that may be older than one another. */
+export class ClusterView {
+  readonly brokers = new Map<number, BrokerNode>()
+  clusterId: string | undefined
+  /** Kept after a topic goes missing, so that a lagging broker cannot erase the epochs. */
+  readonly #lastSeen = new Map<string, TopicMetadata>()
+  readonly #errors = new Map<string, number>()
+  readonly #replacedIds = new Set<string>()
+
+  /** Undefined if the topic was never asked for, or the last answer was an error. */
+  topic(name: string): TopicMetadata | undefined {
+    return this.#errors.has(name) ? undefined : this.#lastSeen.get(name)
+  }
+
+  /** Kafka's code for why `topic` gives nothing, such as 3 (missing) or 29 (not authorized). */
+  topicError(name: string): number | undefined {
+    return this.#errors.get(name)
+  }
+
+  topics(): TopicMetadata[] {
+    return [...this.#lastSeen.values()].filter(({ name }) => !this.#errors.has(name))
+  }
+
+  partition({ topic, partition }: TopicPartition): PartitionMetadata | undefined {
+    return this.topic(topic)?.partitions[partition]
+  }
+
+  /** Takes in a reply; `complete` says that it lists all topics. Returns whether any of it was out of date. */
+  merge(reply: metadataV12.MetadataResponse, complete: boolean): boolean {
+    this.clusterId = reply.clusterId ?? undefined
+    // A broker that is still starting lists no brokers at all.
+    if (reply.brokers.length > 0) this.brokers.clear()
+    for (const broker of reply.brokers) this.brokers.set(broker.nodeId, broker)
+    if (complete) {
+      const listed = new Set(reply.topics.map(({ name }) => name))
+      for (const name of this.#lastSeen.keys()) {
+        if (!listed.has(name)) this.#errors.set(name, KafkaCode.UNKNOWN_TOPIC_OR_PARTITION)
+      }
+    }
+    return reply.topics.filter((topic) => this.#mergeTopic(topic)).length > 0
+  }
+
+  #mergeTopic({
+    name,
+    errorCode,
+    topicId,
+    isInternal,
+    partitions: listed,
+  }: metadataV12.MetadataResponseTopic): boolean {
+    if (name === null) return false
+    if (errorCode !== KafkaCode.NONE) {
+      this.#errors.set(name, errorCode)
+      return false
+    }
+    if (this.#replacedIds.has(topicId)) return true
+    const id = topicId === NO_TOPIC_ID ? undefined : topicId
+    const previous = this.#lastSeen.get(name)
+    // Without ids, having gone missing is the only sign that the epochs started again.
+    const isSameTopic = id && previous?.id ? id === previous.id : !this.#errors.has(name)
+    if (!isSameTopic && id && previous?.id) this.#replacedIds.add(previous.id)
+
+    const partitions = isSameTopic ? [...(previous?.partitions ?? [])] : []
+    let stale = listed.length < partitions.length
+    for (const { partitionIndex, leaderId, leaderEpoch, replicaNodes, isrNodes } of listed) {
+      if (leaderEpoch >= 0 && leaderEpoch < (partitions[partitionIndex]?.leaderEpoch ?? -1)) stale = true
+      else
+        partitions[partitionIndex] = { leader: leaderId, leaderEpoch, replicas: replicaNodes, inSyncReplicas: isrNodes }
+    }
+    this.#errors.delete(name)
+    this.#lastSeen.set(name, { name, id, internal: isInternal, partitions })
+    return stale
+  }
+}

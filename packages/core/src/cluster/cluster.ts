@@ -1,0 +1,183 @@
+import { setMaxListeners } from 'node:events'
+import { findCoordinatorV3, metadataV9, metadataV10, metadataV11, metadataV12 } from '@platformatic/kafka'
+import type { BrokerAddress } from '../config/broker-address.ts'
+import type { ClientConfig } from '../config/client-options.ts'
+import { HeddleError } from '../errors.ts'
+import { type Api, addressName } from './broker-connection.ts'
+import { Channel } from './channel.ts'
+import { type BrokerNode, ClusterView } from './cluster-view.ts'
+import { isUnavailable, KafkaCode, KafkaError } from './kafka-error.ts'
+import { abortable, type RetryOptions, retry, withDeadline } from './retry.ts'
+
+const START_TIMEOUT_MS = 20_000
+const OUTAGE_LOG_INTERVAL_MS = 30_000
+
+const metadataVersions: Api<[topics: string[] | null, autoCreate: boolean], metadataV12.MetadataResponse>[] = [
+  metadataV12.api,
+  metadataV11.api,
+  metadataV10.api,
+  metadataV9.api,
+]
+
+/** The way to a Kafka cluster: its brokers, a view of its topics, and connections by purpose. */
+export class Cluster {
+  readonly config: ClientConfig
+  readonly view = new ClusterView()
+  readonly #channels = new Map<string, Channel>()
+  readonly #metadataListeners = new Set<() => void>()
+  readonly #closing = new AbortController()
+  /** The address that `requestAny` tries first: the last one that gave a good answer. */
+  #favourite: string | undefined
+  #started = false
+  #outageLoggedAt: number | undefined
+
+  constructor(config: ClientConfig) {
+    this.config = config
+    setMaxListeners(0, this.#closing.signal)
+  }
+
+  /** Aborts on `close`. */
+  get closed(): AbortSignal {
+    return this.#closing.signal
+  }
+
+  /** The first contact, which also loads `topics`. Unlike later calls, it gives up soon if no broker answers. */
+  async connect(topics: readonly string[] | 'all' = [], signal?: AbortSignal): Promise<ClusterView> {
+    const timeoutMs = Math.min(START_TIMEOUT_MS, this.config.kafka['default.api.timeout.ms'])
+    try {
+      return await this.metadata(topics, { signal, timeoutMs })
+    } catch (error) {
+      if (signal?.aborted || !(error instanceof HeddleError) || error.code !== 'HEDDLE_REQUEST_TIMEOUT') throw error
+      const brokers = this.config.brokers.map(addressName).join(', ')
+      const last = error.cause instanceof Error ? ` ${error.cause.message}.` : ''
+      const hint = /closed|disconnected|ECONNRESET/.test(last) ? ' Check that "tls" and "sasl" match the listener.' : ''
+      throw new HeddleError(
+        'HEDDLE_BROKER_UNREACHABLE',
+        `No broker of ${brokers} answered in ${timeoutMs} ms.${last}${hint}`,
+      )
+    }
+  }
+
+  /** Brings `view` up to date for `topics`, trying until a broker answers. A missing topic is no error here. */
+  metadata(topics: readonly string[] | 'all', options?: RetryOptions): Promise<ClusterView> {
+    return this.retry('load metadata', (signal) => this.metadataOnce(topics, signal), options)
+  }
+
+  /** Like `metadata`, but asks each broker at most once. */
+  async metadataOnce(topics: readonly string[] | 'all', signal?: AbortSignal): Promise<ClusterView> {
+    const autoCreate = this.config.kafka['allow.auto.create.topics']
+    const reply = await this.requestAny(metadataVersions, [topics === 'all' ? null : [...topics], autoCreate], signal)
+    if (this.view.merge(reply, topics === 'all') || reply.brokers.length === 0) this.#favourNext()
+    if (reply.brokers.length === 0)
+      throw new HeddleError('HEDDLE_BROKER_UNAVAILABLE', 'The cluster lists no brokers yet')
+    this.#started = true
+    for (const listener of this.#metadataListeners) listener()
+    return this.view
+  }
+
+  /** Calls `listener` after each metadata reply, whoever asked. Returns a function that stops it. */
+  onMetadata(listener: () => void): () => void {
+    this.#metadataListeners.add(listener)
+    return () => this.#metadataListeners.delete(listener)
+  }
+
+  /** Asks afresh, until a coordinator is named. The caller keeps the answer until that broker fails or declines. */
+  findCoordinator(kind: 'group' | 'transaction', key: string, options?: RetryOptions): Promise<BrokerNode> {
+    const action = `find the coordinator of ${kind} "${key}"`
+    const find = async (signal: AbortSignal): Promise<BrokerNode> => {
+      const reply = await this.requestAny([findCoordinatorV3.api], [kind === 'group' ? 0 : 1, [key]], signal)
+      const { errorCode, errorMessage, nodeId, host, port } = reply.coordinators[0]!
+      if (errorCode !== KafkaCode.NONE) {
+        this.#favourNext()
+        throw new KafkaError(errorCode, action, errorMessage)
+      }
+      const node = { ...this.view.brokers.get(nodeId), nodeId, host, port }
+      this.view.brokers.set(nodeId, node)
+      return node
+    }
+    return this.retry(action, find, options)
+  }
+
+  /** The connection to a broker for one purpose. A broker serves one request at a time on each. */
+  channel(nodeId: number, purpose: string): Channel {
+    let lastKnown: BrokerAddress | undefined
+    return this.#channel(`${purpose} ${nodeId}`, () => {
+      lastKnown = this.view.brokers.get(nodeId) ?? lastKnown
+      return lastKnown
+    })
+  }
+
+  /** A quick request that any broker can answer. Tries each known broker, then the bootstrap list, once. */
+  async requestAny<Args extends unknown[], Reply>(
+    versions: readonly Api<Args, Reply>[],
+    args: NoInfer<Args>,
+    signal?: AbortSignal,
+  ): Promise<Reply> {
+    let failure: HeddleError | undefined
+    for (const [name, address] of this.#candidates()) {
+      try {
+        // The connection is shared, so one caller's abort must not drop it.
+        const reply = await abortable(this.#channel(`any ${name}`, () => address).request(versions, args), signal)
+        this.#favourite = name
+        this.#logRecovery()
+        return reply
+      } catch (error) {
+        // Also when the caller gave up on it, or a silent broker would be asked first for ever.
+        if (name === (this.#favourite ?? name)) this.#favourNext()
+        if (signal?.aborted || !isUnavailable(error)) throw error
+        failure = error
+      }
+    }
+    this.#logOutage(failure!)
+    throw failure
+  }
+
+  /** Repeats `attempt` while it fails with a transient error, until the deadline, the signal or `close`. */
+  retry<T>(action: string, attempt: (signal: AbortSignal) => Promise<T>, options: RetryOptions = {}): Promise<T> {
+    return withDeadline(Infinity, Error, [options.signal, this.closed], (signal) =>
+      retry(this.config, action, attempt, { ...options, signal }),
+    )
+  }
+
+  /** Ends every socket and timer at once. What is in flight rejects with HEDDLE_INVALID_STATE. */
+  close(): void {
+    this.#closing.abort(new HeddleError('HEDDLE_INVALID_STATE', 'The connection to the cluster is closed'))
+    for (const channel of this.#channels.values()) channel.close(this.closed.reason)
+  }
+
+  #channel(key: string, address: () => BrokerAddress | undefined): Channel {
+    let channel = this.#channels.get(key)
+    if (!channel) {
+      channel = new Channel({ config: this.config, address, started: () => this.#started })
+      if (this.closed.aborted) channel.close(this.closed.reason)
+      this.#channels.set(key, channel)
+    }
+    return channel
+  }
+
+  /** Known brokers, then the bootstrap list, turned so that the favourite comes first. */
+  #candidates(): [string, BrokerAddress][] {
+    const bootstrap = !this.#started || this.config.kafka['metadata.recovery.strategy'] === 'rebootstrap'
+    const addresses = [...this.view.brokers.values(), ...(bootstrap ? this.config.brokers : [])]
+    const all = [...new Map(addresses.map((address) => [addressName(address), address]))]
+    const favourite = all.findIndex(([name]) => name === this.#favourite)
+    return favourite <= 0 ? all : [...all.slice(favourite), ...all.slice(0, favourite)]
+  }
+
+  #favourNext(): void {
+    this.#favourite = this.#candidates()[1]?.[0]
+  }
+
+  #logOutage(error: HeddleError): void {
+    const now = performance.now()
+    if (!this.#started || now - (this.#outageLoggedAt ?? -Infinity) < OUTAGE_LOG_INTERVAL_MS) return
+    this.#outageLoggedAt = now
+    this.config.log.warn({ reason: error.message }, 'No broker answers; trying again until one does')
+  }
+
+  #logRecovery(): void {
+    if (this.#outageLoggedAt === undefined) return
+    this.#outageLoggedAt = undefined
+    this.config.log.info({}, 'The cluster answers again')
+  }
+}
