@@ -1,5 +1,6 @@
 import { parse as parseDuration } from 'tinyduration'
 import { z } from 'zod'
+import type { Assignor } from '../group/assignors/assignor.ts'
 import { suggest } from './parse-options.ts'
 import { choice, flag, integer, optionalText, splitList, text } from './property-types.ts'
 
@@ -49,8 +50,6 @@ const assignorNames = new Map([
   ['org.apache.kafka.clients.consumer.RoundRobinAssignor', 'roundrobin'],
   ['org.apache.kafka.clients.consumer.StickyAssignor', 'sticky'],
 ])
-
-type Assignor = { readonly name: string; assign(...input: never[]): unknown }
 
 const assignor = z.custom<string | Assignor>().transform((given, context) => {
   if (typeof given !== 'string') {

@@ -47,18 +47,6 @@ export const saslOption = z.discriminatedUnion(
 export type SaslOptions = z.output<typeof saslOption>
 
 export function resolveSasl(sasl: SaslOptions): SASLOptions {
-  // On a timer, re-authentication can destroy a socket that holds a long fetch or join.
-  const lazyReauthentication = true
-  if (sasl.mechanism !== 'OAUTHBEARER') return { ...sasl, lazyReauthentication }
-  return {
-    mechanism: sasl.mechanism,
-    token: sasl.token,
-    oauthBearerExtensions: sasl.extensions,
-    lazyReauthentication,
-    // A broker turns a token down with no error code: its answer, which is empty on success, holds the reason.
-    authBytesValidator: (answer, done) =>
-      answer.length === 0
-        ? done(null, answer)
-        : done(new Error(`The broker refused the token: ${answer.toString('utf8', 0, 200)}`)),
-  }
+  if (sasl.mechanism !== 'OAUTHBEARER') return sasl
+  return { mechanism: sasl.mechanism, token: sasl.token, oauthBearerExtensions: sasl.extensions }
 }
