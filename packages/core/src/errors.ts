@@ -28,6 +28,9 @@ export const errorCodes = {
     'The group has no usable offset for a partition, and `auto.offset.reset` is `none`. A seek resumes it.',
   HEDDLE_UNSUPPORTED_FORMAT:
     'A partition holds records in the format of Kafka 0.10 or older. A seek past them resumes it.',
+  HEDDLE_STATUS_SERVER: 'The status server could not listen on its host and port.',
+  HEDDLE_MALFORMED_REQUEST: 'The embedded broker could not read a request, and closed its connection.',
+  HEDDLE_WAIT_TIMEOUT: 'A wait in `heddle/testing` ran out of time. The message says what was still missing.',
 } as const
 
 export type ErrorCode = keyof typeof errorCodes

@@ -1,0 +1,51 @@
+import { messageOf } from '@heddle/core/errors'
+import { BatchAttribute } from '@heddle/core/records/batch-layout'
+import { Batch } from '../log/batch.ts'
+import type { PartitionLog } from '../log/partition-log.ts'
+import { KafkaError, type Refusal, refusal } from '../protocol/kafka-errors.ts'
+import { type Call, eachLog, type Handlers } from './handler.ts'
+
+const DEFAULT_MAX_MESSAGE_BYTES = 1_048_588
+
+export const produceHandlers: Handlers<'Produce' | 'InitProducerId'> = {
+  Produce: ({ acks, topics }, call) => ({
+    topics: eachLog(call, topics, (log, { records }) =>
+      Math.abs(acks) > 1 ? refusal('INVALID_REQUIRED_ACKS') : store(log, records, call),
+    ),
+  }),
+
+  InitProducerId({ transactionalId }, { cluster, forcedError }) {
+    if (forcedError) return { errorCode: forcedError }
+    if (transactionalId === null) return { producerId: cluster.nextProducerId++, producerEpoch: 0 }
+    return refusal('UNSUPPORTED_VERSION', cluster.unsupported('transactions'))
+  },
+}
+
+function store(
+  log: PartitionLog,
+  records: Buffer,
+  { cluster }: Call,
+): Refusal & { baseOffset?: bigint; logStartOffset?: bigint } {
+  const maxBytes = Number(cluster.topics.named(log.topic)!.configs['max.message.bytes'] ?? DEFAULT_MAX_MESSAGE_BYTES)
+  if (records.length > maxBytes) return refusal('MESSAGE_TOO_LARGE', `The topic's max.message.bytes is ${maxBytes}.`)
+  const [batch, extra] = Batch.split(records) ?? []
+  if (!batch || extra) return refusal('INVALID_RECORD', 'A partition takes exactly one whole batch per request.')
+  if (batch.attributes & (BatchAttribute.transactional | BatchAttribute.control)) {
+    return refusal('INVALID_RECORD', cluster.unsupported('transactions'))
+  }
+
+  batch.place(log.endOffset, log.leaderEpoch)
+  try {
+    if (batch.open(log)?.count !== batch.span)
+      return refusal('INVALID_RECORD', "The batch's offsets do not match its records.")
+  } catch (error) {
+    return refusal('CORRUPT_MESSAGE', messageOf(error))
+  }
+  const original = log.sequences.check(batch)
+  if (original && !(original instanceof Batch)) return original
+  return {
+    errorCode: KafkaError.NONE,
+    baseOffset: original?.baseOffset ?? log.append(batch),
+    logStartOffset: log.startOffset,
+  }
+}

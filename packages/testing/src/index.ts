@@ -1,0 +1,17 @@
+export type { BrokerOptions } from './broker/broker-options.ts'
+export {
+  type EmbeddedBroker,
+  type PartitionState,
+  type ProduceOptions,
+  type ReadOptions,
+  startBroker,
+  type TestRecord,
+} from './broker/embedded-broker.ts'
+export type { WaitOptions } from './broker/wait-for.ts'
+export { type Clock, ManualClock } from './coordinator/clock.ts'
+export type { GroupDescription } from './coordinator/group-coordinator.ts'
+export type { Exchange, Fault, Match, RequestFilter, Stage } from './faults/fault.ts'
+export type { Faults } from './faults/faults.ts'
+export type { TopicOptions } from './log/topics.ts'
+export type { ApiName, ReplyOf, RequestOf } from './protocol/apis.ts'
+export type { KafkaErrorName } from './protocol/kafka-errors.ts'

@@ -1,0 +1,131 @@
+import { BatchAttribute } from '@heddle/core/records/batch-layout'
+import type { Segment } from '@heddle/core/records/segment'
+import type { TopicPartition } from '@heddle/core/topic-partition'
+import type { Batch } from './batch.ts'
+import { ProducerSequences } from './producer-sequences.ts'
+
+export interface TimedOffset {
+  readonly offset: bigint
+  readonly timestamp: bigint
+}
+
+/** One partition: its batches, its leader, and the offset at which each leader epoch began. */
+export class PartitionLog implements TopicPartition {
+  readonly topic: string
+  readonly partition: number
+  /** -1 while it has none. */
+  leader: number
+  startOffset: bigint
+  endOffset: bigint
+  sequences = new ProducerSequences()
+  /** Called when a waiting fetch should look again. */
+  readonly watchers = new Set<() => void>()
+  #epochStarts: bigint[]
+  #batches: Batch[] = []
+
+  constructor({ topic, partition }: TopicPartition, leader: number, startOffset: bigint) {
+    this.topic = topic
+    this.partition = partition
+    this.leader = leader
+    this.startOffset = this.endOffset = startOffset
+    this.#epochStarts = [startOffset]
+  }
+
+  get leaderEpoch(): number {
+    return this.#epochStarts.length - 1
+  }
+
+  /** Returns the batch's base offset. */
+  append(batch: Batch, baseOffset = this.endOffset): bigint {
+    batch.place(baseOffset, this.leaderEpoch)
+    this.#batches.push(batch)
+    this.sequences.remember(batch)
+    this.endOffset = batch.nextOffset
+    this.wake()
+    return baseOffset
+  }
+
+  elect(leader: number): void {
+    this.leader = leader
+    this.#epochStarts.push(this.endOffset)
+    this.wake()
+  }
+
+  /** Retention. A batch that straddles `offset` stays whole, as in Kafka. */
+  deleteBefore(offset: bigint): void {
+    if (offset <= this.startOffset) return
+    this.#batches = this.#batches.slice(this.#indexOf(offset))
+    this.startOffset = offset
+    this.wake()
+  }
+
+  /** An unclean election: the new leader lacks the batch that holds `offset`, and all after it. */
+  truncate(offset: bigint, leader: number): void {
+    const [firstLost] = this.#batches.splice(this.#indexOf(offset))
+    const end = firstLost && firstLost.baseOffset < offset ? firstLost.baseOffset : offset
+    this.endOffset = end
+    if (this.startOffset > end) this.startOffset = end
+    this.#epochStarts = this.#epochStarts.map((start) => (start > end ? end : start))
+    this.sequences = new ProducerSequences()
+    for (const batch of this.#batches) this.sequences.remember(batch)
+    this.elect(leader)
+  }
+
+  /** Where the epoch after `epoch` began; undefined for an epoch that there has not been. */
+  endOfEpoch(epoch: number): bigint | undefined {
+    return epoch === this.leaderEpoch ? this.endOffset : epoch < 0 ? undefined : this.#epochStarts[epoch + 1]
+  }
+
+  epochAt(offset: bigint): number {
+    return this.#epochStarts.findLastIndex((start) => start <= offset)
+  }
+
+  /** Up to `maxBytes` from the batch that holds `offset`, cut wherever the limit falls. */
+  read(offset: bigint, maxBytes: number, atLeastOneBatch: boolean): Buffer {
+    const first = this.#indexOf(offset)
+    const limit = Math.max(maxBytes, atLeastOneBatch ? (this.#batches[first]?.bytes.length ?? 0) : 0)
+    const parts: Buffer[] = []
+    let size = 0
+    for (let i = first; i < this.#batches.length && size < limit; i++) {
+      parts.push(this.#batches[i]!.bytes)
+      size += this.#batches[i]!.bytes.length
+    }
+    return Buffer.concat(parts, Math.min(size, limit))
+  }
+
+  /** The data records, opened. */
+  *segments(minTimestamp = Number.NEGATIVE_INFINITY): Generator<Segment> {
+    for (const batch of this.#batches) {
+      if (batch.attributes & BatchAttribute.control || batch.maxTimestamp < minTimestamp) continue
+      const segment = batch.open(this, this.startOffset)
+      if (segment) yield segment
+    }
+  }
+
+  firstAtOrAfter(timestamp: number): TimedOffset | undefined {
+    for (const segment of this.segments(timestamp)) {
+      const i = segment.timestamps.findIndex((each) => each >= timestamp)
+      if (i >= 0) return { offset: segment.offset(i), timestamp: BigInt(segment.timestamps[i]!) }
+    }
+    return undefined
+  }
+
+  newest(): TimedOffset | undefined {
+    return this.firstAtOrAfter(this.#batches.reduce((max, batch) => Math.max(max, batch.maxTimestamp), -1))
+  }
+
+  wake(): void {
+    for (const watcher of this.watchers) watcher()
+  }
+
+  /** The first batch that ends after `offset`. */
+  #indexOf(offset: bigint): number {
+    let low = 0
+    for (let high = this.#batches.length; low < high; ) {
+      const middle = (low + high) >>> 1
+      if (this.#batches[middle]!.nextOffset > offset) high = middle
+      else low = middle + 1
+    }
+    return low
+  }
+}
