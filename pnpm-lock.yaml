@@ -288,6 +288,10 @@ importers:
       zod:
         specifier: ^4.6.7
         version: 4.6.7
+    devDependencies:
+      playwright-core:
+        specifier: ^1.66.1
+        version: 1.66.1
 
   packages/core:
     dependencies:
@@ -371,9 +375,6 @@ importers:
       pino:
         specifier: ^10.4.0
         version: 10.4.0
-      playwright-core:
-        specifier: ^1.66.1
-        version: 1.66.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7

@@ -135,7 +135,7 @@ export const kafkaPropertiesShape = {
   'exclude.internal.topics': flag().default(true).describe("Keeps Kafka's own topics out of a pattern's matches."),
   'request.timeout.ms': integer(1).default(30_000).describe('How long to wait for one reply.'),
   'default.api.timeout.ms': integer(1).default(60_000).describe('How long a call such as a commit keeps retrying.'),
-  'socket.connection.setup.timeout.ms': integer(1).default(10_000).describe('How long to wait for a connection.'),
+  'socket.connection.setup.timeout.ms': integer(1).default(5000).describe('How long to wait for a connection.'),
   'connections.max.idle.ms': integer(-1)
     .default(540_000)
     .describe('Closes a connection idle for this long; -1 never does.'),

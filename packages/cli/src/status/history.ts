@@ -1,0 +1,33 @@
+import type { ProcessorStatus } from '@heddle/workers/status/processor-status'
+
+export const SAMPLE_INTERVAL_MS = 1000
+const KEPT_MS = 15 * 60_000
+
+export interface Sample {
+  readonly at: number
+  readonly handled: number
+  readonly lag: number
+  /** Records per second since the sample before. */
+  readonly rate: number
+}
+
+/** The recent past of a processor, so that whoever looks sees how it came to be as it is. */
+export class History {
+  readonly samples: Sample[] = []
+
+  add(at: number, { totals: { handled }, lag }: Pick<ProcessorStatus, 'totals' | 'lag'>): void {
+    const last = this.samples.at(-1)
+    if (last !== undefined && at <= last.at) return
+    const rate = last === undefined ? 0 : ((handled - last.handled) * 1000) / (at - last.at)
+    this.samples.push({ at, handled, lag, rate })
+    while (at - this.samples[0]!.at > KEPT_MS) this.samples.shift()
+  }
+}
+
+/** How fast `field` changed, per second, over the last `spanMs`. */
+export function trend(samples: readonly Sample[], field: 'handled' | 'lag', spanMs: number): number {
+  const last = samples.at(-1)
+  const first = last && samples.find(({ at }) => last.at - at <= spanMs)
+  if (last === undefined || first === undefined || first === last) return 0
+  return ((last[field] - first[field]) * 1000) / (last.at - first.at)
+}
