@@ -31,6 +31,11 @@ export const errorCodes = {
   HEDDLE_STATUS_SERVER: 'The status server could not listen on its host and port.',
   HEDDLE_MALFORMED_REQUEST: 'The embedded broker could not read a request, and closed its connection.',
   HEDDLE_WAIT_TIMEOUT: 'A wait in `heddle/testing` ran out of time. The message says what was still missing.',
+  HEDDLE_DELIVERY_TIMEOUT:
+    'A write was not acknowledged within `delivery.timeout.ms`. It may or may not be in the topic.',
+  HEDDLE_TRANSACTION_ABORTED:
+    'A transaction could not be completed. Its records are handled again from the committed offsets.',
+  HEDDLE_PRODUCER_FENCED: 'Another producer has taken this `transactional.id`. Each process needs its own.',
 } as const
 
 export type ErrorCode = keyof typeof errorCodes

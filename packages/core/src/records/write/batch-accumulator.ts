@@ -3,7 +3,7 @@ import type { TopicPartition } from '../../topic-partition.ts'
 import { BATCH_HEADER_BYTES, type CodecName } from '../batch-layout.ts'
 import { MAX_RECORD_OVERHEAD, type OutputBatch, writeBatch } from './batch-writer.ts'
 import type { EncodedOutput } from './output-encoder.ts'
-import { invalidOutput } from './output-record.ts'
+import { noSuchPartition } from './output-record.ts'
 
 /** A topic's `max.message.bytes` unless its owner changed it. */
 const DEFAULT_MAX_MESSAGE_BYTES = 1_048_588
@@ -99,7 +99,7 @@ export class BatchAccumulator {
   #partitionOf({ topic, partition, keyHash }: EncodedOutput, partitionCount: number): number {
     if (partition !== undefined) {
       if (partition < partitionCount) return partition
-      throw invalidOutput(`topic ${topic} has partitions 0 to ${partitionCount - 1}, and no partition ${partition}`)
+      throw noSuchPartition(topic, partition, partitionCount)
     }
     if (keyHash >= 0) return keyHash % partitionCount
     let sticky = this.#sticky.get(topic)

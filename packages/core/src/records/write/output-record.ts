@@ -21,6 +21,10 @@ export function invalidOutput(problem: string, options?: ErrorOptions): HeddleEr
   return new HeddleError('HEDDLE_INVALID_OUTPUT', `Cannot produce a record: ${problem}.`, options)
 }
 
+export function noSuchPartition(topic: string, partition: number, partitionCount: number): HeddleError {
+  return invalidOutput(`topic ${topic} has partitions 0 to ${partitionCount - 1}, and no partition ${partition}`)
+}
+
 export function checkTopicName(topic: unknown): void {
   if (typeof topic !== 'string' || !/^(?!\.\.?$)[\w.-]{1,249}$/.test(topic)) {
     throw invalidOutput("its topic must be a name of 1 to 249 letters, digits, '.', '_' or '-'")

@@ -1,0 +1,12 @@
+import type { Cluster } from '../cluster/cluster.ts'
+import type { ClientConfig } from '../config/client-options.ts'
+import type { OutputTopics } from './output-topics.ts'
+import type { Retries } from './retries.ts'
+
+/** What the parts of one producer share. */
+export interface ProducerContext {
+  readonly cluster: Cluster
+  readonly config: ClientConfig
+  readonly topics: OutputTopics
+  readonly retries: Retries
+}

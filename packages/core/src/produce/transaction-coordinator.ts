@@ -1,0 +1,173 @@
+import {
+  addOffsetsToTxnV3,
+  addPartitionsToTxnV3,
+  describeTransactionsV0,
+  endTxnV3,
+  initProducerIdV4,
+  txnOffsetCommitV3,
+} from '@platformatic/kafka'
+import type { Api } from '../cluster/broker-connection.ts'
+import { isTransient, KafkaCode, KafkaError } from '../cluster/kafka-error.ts'
+import { abortable, type RetryOptions, sleep } from '../cluster/retry.ts'
+import type { PartitionOffset, TopicPartition } from '../topic-partition.ts'
+import type { ProducerIdentity } from './partition-queue.ts'
+import type { ProducerContext } from './producer-context.ts'
+
+/** The group's coordinator refuses a transaction's offsets unless they come from its present generation. */
+export interface TransactionMember {
+  readonly groupId: string
+  readonly generation: number
+  readonly memberId: string
+  readonly instanceId: string | null
+}
+
+interface Call<Args extends unknown[], Reply> {
+  /** Completes "Could not …". */
+  readonly action: string
+  /** Sends it to this group's coordinator, and not to the transaction's. */
+  readonly groupId?: string
+  readonly api: Api<Args, Reply>
+  readonly args: NoInfer<Args>
+  codes(reply: NoInfer<Reply>): number[]
+  /** Runs before a retry for an unknown partition, and rejects if it will stay unknown. */
+  checkPartitions?(): Promise<unknown>
+}
+
+/** The answer for the other partitions of a request in which one failed. */
+const OPERATION_NOT_ATTEMPTED = 55
+
+/** A coordinator is busy for a few milliseconds after every commit, while it writes the markers. */
+const BUSY_PAUSES_MS = [1, 1, 2, 2, 4, 4, 8, 8, 16, 32, 64, 128]
+
+/** The requests of the transaction protocol for one transactional id, each retried at the right broker. */
+export class TransactionCoordinator {
+  readonly id: string
+  readonly #context: ProducerContext
+  readonly #nodes = new Map<string | undefined, number>()
+
+  constructor(context: ProducerContext, transactionalId: string) {
+    this.#context = context
+    this.id = transactionalId
+  }
+
+  /** Ends what the id has open and raises its epoch. With `expected`, only if nobody has raised it since. */
+  async initialize(expected: ProducerIdentity | undefined, options: RetryOptions): Promise<ProducerIdentity> {
+    const timeoutMs = this.#context.config.kafka['transaction.timeout.ms']
+    const { producerId, producerEpoch } = await this.#call(options, {
+      action: `start transactions with a transaction.timeout.ms of ${timeoutMs}`,
+      api: initProducerIdV4.api,
+      args: [this.id, timeoutMs, expected?.producerId ?? -1n, expected?.producerEpoch ?? -1],
+      codes: ({ errorCode }) => [errorCode],
+    })
+    return { producerId, producerEpoch }
+  }
+
+  async describe(options: RetryOptions): Promise<ProducerIdentity & { transactionState: string }> {
+    const { transactionStates } = await this.#call(options, {
+      action: 'describe a transaction',
+      api: describeTransactionsV0.api,
+      args: [[this.id]],
+      codes: (reply) => reply.transactionStates.map(({ errorCode }) => errorCode),
+    })
+    return transactionStates[0]!
+  }
+
+  async addPartitions(identity: ProducerIdentity, partitions: TopicPartition[], options: RetryOptions): Promise<void> {
+    const topics = byTopic(partitions, ({ partition }) => partition)
+    await this.#call(options, {
+      action: `add ${topics.map(({ name }) => name).join(', ')} to a transaction`,
+      api: addPartitionsToTxnV3.api,
+      args: [[{ transactionalId: this.id, ...identity, verifyOnly: false, topics }]],
+      codes: (reply) =>
+        reply.resultsByTransaction[0]!.topicResults.flatMap(({ resultsByPartition }) =>
+          resultsByPartition.map(({ partitionErrorCode }) => partitionErrorCode),
+        ),
+      checkPartitions: () => Promise.all(partitions.map((partition) => this.#context.topics.locate(partition))),
+    })
+  }
+
+  async addOffsets(
+    { producerId, producerEpoch }: ProducerIdentity,
+    offsets: readonly PartitionOffset[],
+    { groupId, generation, memberId, instanceId }: TransactionMember,
+    options: RetryOptions,
+  ): Promise<void> {
+    await this.#call(options, {
+      action: `add group "${groupId}" to a transaction`,
+      api: addOffsetsToTxnV3.api,
+      args: [this.id, producerId, producerEpoch, groupId],
+      codes: ({ errorCode }) => [errorCode],
+    })
+    const topics = byTopic(offsets, ({ partition, offset, metadata }) => ({
+      partitionIndex: partition,
+      committedOffset: offset,
+      committedLeaderEpoch: -1,
+      committedMetadata: metadata ?? '',
+    }))
+    await this.#call(options, {
+      action: `commit the offsets of group "${groupId}" in a transaction`,
+      groupId,
+      api: txnOffsetCommitV3.api,
+      args: [this.id, groupId, producerId, producerEpoch, generation, memberId, instanceId, topics],
+      codes: (reply) => reply.topics.flatMap(({ partitions }) => partitions.map(({ errorCode }) => errorCode)),
+    })
+  }
+
+  async commit({ producerId, producerEpoch }: ProducerIdentity, options: RetryOptions): Promise<void> {
+    await this.#call(options, {
+      action: 'commit a transaction',
+      api: endTxnV3.api,
+      args: [this.id, producerId, producerEpoch, true],
+      codes: ({ errorCode }) => [errorCode],
+    })
+  }
+
+  #call<Args extends unknown[], Reply>(options: RetryOptions, call: Call<Args, Reply>): Promise<Reply> {
+    const attempt = async (signal: AbortSignal): Promise<Reply> => {
+      try {
+        return await this.#send(call, signal)
+      } catch (error) {
+        if (isTransient(error)) this.#nodes.delete(call.groupId)
+        throw error
+      }
+    }
+    return this.#context.retries.run(call.action, attempt, options)
+  }
+
+  async #send<Args extends unknown[], Reply>(call: Call<Args, Reply>, signal: AbortSignal): Promise<Reply> {
+    const channel = this.#context.cluster.channel(await this.#find(call.groupId, signal), 'transaction')
+    for (let tries = 0; ; tries++) {
+      const reply = await channel.request([call.api], call.args, { signal })
+      const code = call.codes(reply).find((one) => one !== KafkaCode.NONE && one !== OPERATION_NOT_ATTEMPTED)
+      if (code === undefined) return reply
+      if (code === KafkaCode.UNKNOWN_TOPIC_OR_PARTITION && call.checkPartitions)
+        await abortable(call.checkPartitions(), signal)
+      const pauseMs = code === KafkaCode.CONCURRENT_TRANSACTIONS ? BUSY_PAUSES_MS[tries] : undefined
+      if (pauseMs === undefined) throw new KafkaError(code, call.action)
+      await sleep(pauseMs, signal)
+    }
+  }
+
+  async #find(groupId: string | undefined, signal: AbortSignal): Promise<number> {
+    const known = this.#nodes.get(groupId)
+    if (known !== undefined) return known
+    const { cluster, retries } = this.#context
+    const kind = groupId === undefined ? 'transaction' : 'group'
+    const onRetry = (error: Error): void => retries.note(signal, `find the ${kind} coordinator`, error)
+    const { nodeId } = await cluster
+      .findCoordinator(kind, groupId ?? this.id, { signal, timeoutMs: Number.POSITIVE_INFINITY, onRetry })
+      .finally(() => retries.clear(signal))
+    this.#nodes.set(groupId, nodeId)
+    return nodeId
+  }
+}
+
+function byTopic<Given extends TopicPartition, Entry>(
+  given: readonly Given[],
+  toEntry: (one: Given) => Entry,
+): { name: string; partitions: Entry[] }[] {
+  return Array.from(
+    Map.groupBy(given, ({ topic }) => topic),
+    ([name, ofTopic]) => ({ name, partitions: ofTopic.map(toEntry) }),
+  )
+}
