@@ -26,8 +26,8 @@ export const errorCodes = {
   HEDDLE_MALFORMED_REPLY: 'A fetch reply could not be read. Heddle reconnects and fetches again.',
   HEDDLE_NO_OFFSET:
     'The group has no usable offset for a partition, and `auto.offset.reset` is `none`. A seek resumes it.',
-  HEDDLE_UNSUPPORTED_FORMAT:
-    'A partition holds records in the format of Kafka 0.10 or older. A seek past them resumes it.',
+  HEDDLE_UNKNOWN_GROUP: '`heddle lag` was asked about a group that the cluster does not know.',
+  HEDDLE_REPLAY_FAILED: 'Some dead letters have no topic to go to, or are too large. The others were replayed.',
   HEDDLE_STATUS_SERVER: 'The status server could not listen on its host and port.',
   HEDDLE_MALFORMED_REQUEST: 'The embedded broker could not read a request, and closed its connection.',
   HEDDLE_WAIT_TIMEOUT: 'A wait in `heddle/testing` ran out of time. The message says what was still missing.',
@@ -36,6 +36,13 @@ export const errorCodes = {
   HEDDLE_TRANSACTION_ABORTED:
     'A transaction could not be completed. Its records are handled again from the committed offsets.',
   HEDDLE_PRODUCER_FENCED: 'Another producer has taken this `transactional.id`. Each process needs its own.',
+  HEDDLE_NO_COMMON_ASSIGNOR:
+    "The group's members share no assignor with this one. Add theirs to `partition.assignment.strategy`.",
+  HEDDLE_ASSIGNOR_FAILED: 'An assignor threw, took too long, or returned an assignment that is not valid.',
+  HEDDLE_FENCED: 'Another process has the same `group.instance.id`.',
+  HEDDLE_COMMIT_FAILED: 'The group no longer counts this consumer as the owner, so the offsets were not stored.',
+  HEDDLE_COMMIT_METADATA_TOO_LARGE: "A commit's metadata is larger than the broker's `offset.metadata.max.bytes`.",
+  HEDDLE_INVALID_HISTORY: 'The history checker was given an event or a file that it cannot read.',
 } as const
 
 export type ErrorCode = keyof typeof errorCodes

@@ -8,7 +8,7 @@ import type { TopicPartition } from '../topic-partition.ts'
 export interface GroupListener {
   /**
    * After every rebalance, with the new partitions only, even if there are none. `obsolete` aborts when the member
-   * stops, loses its partitions or waits no longer. A rejection before that is passed to `failed`.
+   * stops or loses its partitions. A rejection before that is passed to `failed`.
    */
   assigned(partitions: readonly TopicPartition[], obsolete: AbortSignal): Promise<void>
   /** Commits are still accepted, and those asked for before this settles land before the partitions are given up. */

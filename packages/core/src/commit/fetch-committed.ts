@@ -1,0 +1,48 @@
+import { isRetriableCode, KafkaCode, KafkaError, kafkaErrorName } from '../cluster/kafka-error.ts'
+import { withDeadline } from '../cluster/retry.ts'
+import { HeddleError } from '../errors.ts'
+import { type Clock, pause } from '../group/clock.ts'
+import type { CommittedOffset, Coordinator } from '../group/coordinator.ts'
+import { backoffMs, type GroupConfig } from '../group/group-config.ts'
+import { partitionName, type TopicPartition } from '../topic-partition.ts'
+
+const mayPass = (code: number): boolean => isRetriableCode(code) || code === KafkaCode.UNSTABLE_OFFSET_COMMIT
+
+/** Only an offset of -1 with no error means that nothing is committed: a mistake here would reset the partition. */
+export async function fetchCommitted(
+  { config, coordinator, clock }: { config: GroupConfig; coordinator: Coordinator; clock: Clock },
+  partitions: readonly TopicPartition[],
+  timeoutMs: number,
+  signals: readonly (AbortSignal | undefined)[],
+): Promise<CommittedOffset[]> {
+  const action = `read the offsets of group "${config.groupId}"`
+  const pending = new Map(partitions.map((partition) => [partitionName(partition), partition]))
+  const found: CommittedOffset[] = []
+  let trouble = 'the coordinator did not answer'
+  const expiry = new AbortController()
+  const expire = (): void =>
+    expiry.abort(new HeddleError('HEDDLE_REQUEST_TIMEOUT', `Could not ${action} in ${timeoutMs} ms: ${trouble}`))
+  const cancelTimer = Number.isFinite(timeoutMs) ? clock.after(timeoutMs, expire) : undefined
+
+  const attempts = async (signal: AbortSignal): Promise<CommittedOffset[]> => {
+    for (let failures = 0; pending.size > 0; failures++) {
+      if (failures > 0) await pause(clock, backoffMs(config, failures - 1), signal)
+      signal.throwIfAborted()
+      const reply = await coordinator.fetchOffsets([...pending.values()], signal)
+      if (reply.error !== KafkaCode.NONE) {
+        if (!mayPass(reply.error)) throw new KafkaError(reply.error, action)
+        trouble = reply.detail ?? kafkaErrorName(reply.error)
+        continue
+      }
+      for (const { error, detail: _, ...offset } of reply.partitions!) {
+        const name = partitionName(offset)
+        if (error === KafkaCode.NONE) {
+          if (pending.delete(name) && offset.offset >= 0n) found.push(offset)
+        } else if (mayPass(error)) trouble = `${name} has ${kafkaErrorName(error)}`
+        else throw new KafkaError(error, `${action} for ${name}`)
+      }
+    }
+    return found
+  }
+  return withDeadline(Number.POSITIVE_INFINITY, Error, [...signals, expiry.signal], attempts).finally(cancelTimer)
+}

@@ -1,0 +1,282 @@
+import { KafkaCode, kafkaErrorName } from '../../cluster/kafka-error.ts'
+import { HeddleError } from '../../errors.ts'
+import type { TopicPartition } from '../../topic-partition.ts'
+import type { Assignor } from '../assignors/assignor.ts'
+import { resolveAssignor } from '../assignors/built-in.ts'
+import type { Joined, JoinRequest, MemberIdentity, Reply } from '../coordinator.ts'
+import type { GroupConfig } from '../group-config.ts'
+import type { GroupStatus } from '../group-listener.ts'
+import { Member } from '../member.ts'
+import { without } from '../partition-sets.ts'
+import { Slot, type Task } from '../task.ts'
+import { decodeAssignment, encodeSubscription } from './member-metadata.ts'
+import { assignorFailure, Round, type RoundHost } from './round.ts'
+
+/** How long a stop waits to be told its member id. Until that id leaves, it holds up the group's next rebalance. */
+const MEMBER_ID_WAIT_MS = 500
+/** How long a newcomer that got nothing supposes that another client's leader has a second round in mind. */
+const UNTOLD_FOLLOW_UP_MS = 1000
+
+const evictions: readonly number[] = [
+  KafkaCode.ILLEGAL_GENERATION,
+  KafkaCode.UNKNOWN_MEMBER_ID,
+  KafkaCode.GROUP_ID_NOT_FOUND,
+]
+
+/**
+ * A member under JoinGroup, SyncGroup and Heartbeat. It never joins while it is revoking. The coordinator cannot move
+ * to the next generation without it, so a revocation's commit is accepted however rebalances overlap.
+ */
+export class ClassicMember extends Member {
+  readonly #host: RoundHost
+  readonly #rounds: Slot
+  #round: Round | undefined
+  /** Why it must join again. */
+  #rejoin: string | undefined = 'starting'
+  #elected: Assignor | undefined
+  #joinedTopics: readonly string[] | undefined
+  /** The topics for which it has already asked once to be rid of strays. */
+  #complainedAbout: readonly string[] | undefined
+  #previous: { partitions: readonly TopicPartition[]; generation: number } | undefined
+  #leading: { partitionCounts: ReadonlyMap<string, number>; checked?: unknown } | undefined
+  #syncedAt = Number.NEGATIVE_INFINITY
+  #followUpUntil = Number.NEGATIVE_INFINITY
+
+  constructor(config: GroupConfig) {
+    super(config)
+    this.#rounds = new Slot(config)
+    this.#host = {
+      config,
+      assignors: (config.kafka['partition.assignment.strategy'] as (string | Assignor)[]).map(resolveAssignor),
+      topics: this.topics,
+      joinRequest: () => this.#joinRequest(),
+      joined: (result, assignor, sentAt) => this.#joined(result, assignor, sentAt),
+      leads: (partitionCounts) => {
+        this.#leading = { partitionCounts }
+      },
+      synced: (assignment, sentAt, now) => this.#synced(assignment, sentAt, now),
+      refused: (reply, now) => this.#roundRefused(reply, now),
+      fail: (now, error) => this.fail(now, error),
+    }
+  }
+
+  status(now: number): GroupStatus {
+    const stable = !this.#round && !this.#rejoin
+    const rebalancing = this.#round && 'the group to finish rebalancing'
+    return {
+      state: stable ? 'stable' : this.memberId === '' && !this.#previous ? 'connecting' : 'joining',
+      settled: stable && !this.ending && this.holdings.idle && now >= this.#followUpUntil,
+      generation: this.generation,
+      memberId: this.memberId,
+      protocol: this.#elected?.name,
+      leader: this.#leading !== undefined,
+      waitingFor:
+        this.#rounds.trouble ??
+        this.heartbeats.trouble ??
+        this.listenerTrouble ??
+        rebalancing ??
+        this.topics.waitingFor,
+    }
+  }
+
+  commitRefused(code: number, identity: MemberIdentity, now: number): void {
+    if (!this.isCurrent(identity) || this.#round) return
+    if (evictions.includes(code)) this.lose(now, `a commit met ${kafkaErrorName(code)}`, code)
+    else if (code === KafkaCode.FENCED_INSTANCE_ID) this.fail(now, this.refusal('commit for', { error: code }))
+    // A refused commit is no reason to join again. The heartbeat will say.
+    else if (code === KafkaCode.REBALANCE_IN_PROGRESS) this.heartbeats.hasten(now)
+  }
+
+  protected get slots(): readonly Slot[] {
+    return [this.#rounds, this.heartbeats]
+  }
+
+  protected get alarms(): readonly number[] {
+    return this.ending ? [this.ending.since + MEMBER_ID_WAIT_MS] : []
+  }
+
+  protected get sessionMs(): number {
+    return this.config.kafka['session.timeout.ms']
+  }
+
+  protected holdsCommits(exclusive: boolean): boolean {
+    // A member that is stopping tries at once: until the slowest member has joined, its generation still counts.
+    return this.#round !== undefined && (exclusive || !this.ending || !this.#round.joining)
+  }
+
+  protected advance(now: number, committing: boolean): void {
+    // While a join is pending the session is safe. Heartbeats then only tell a member with partitions if it is cut off.
+    const needsHeartbeats = this.generation >= 0 && (!this.#round?.joining || this.holdings.any)
+    if (needsHeartbeats && this.heartbeats.ready(now)) this.#sendHeartbeat(now)
+    if (!this.#round && !this.ending) this.#considerJoining(committing)
+    // On the way out, a round goes on only so that the last commit can land.
+    if (this.ending && !this.holdings.any) return
+    if (!this.#round || !this.#rounds.ready(now) || committing || this.holdings.losing) return
+    try {
+      this.#rounds.start(this.#round.next(now))
+    } catch (error) {
+      if (!(error instanceof HeddleError)) throw error
+      this.fail(now, error)
+    }
+  }
+
+  protected leave(now: number, timeoutMs: number, done: (reply: Reply) => void): Task | 'later' | undefined {
+    const { since, releaseInstance } = this.ending!
+    if (this.config.kafka['group.instance.id'] !== undefined && !releaseInstance) return undefined
+    if (this.memberId !== '') return { kind: 'leave', input: this.memberId, timeoutMs, done }
+    return this.#rounds.task && !this.failure && now < since + MEMBER_ID_WAIT_MS ? 'later' : undefined
+  }
+
+  protected reset(now: number, code: number | undefined): void {
+    if (code === KafkaCode.UNKNOWN_MEMBER_ID) this.memberId = ''
+    this.#round = undefined
+    this.#rounds.cancel()
+    // Without a pause, a coordinator that refuses every round would be asked without end.
+    if (code !== undefined) this.#rounds.failed(now)
+    this.heartbeats.cancel()
+    this.heartbeats.succeeded(now)
+    this.#leading = undefined
+    this.#rejoin = 'membership was lost'
+  }
+
+  #considerJoining(committing: boolean): void {
+    const { subscribed } = this.topics
+    if (subscribed === undefined) return
+    if (subscribed !== this.#joinedTopics) this.#rejoin ??= 'the subscribed topics changed'
+    if (this.#partitionsChanged()) this.#rejoin ??= 'topics or partitions were added or removed'
+    if (this.#rejoin === undefined || !this.holdings.idle) return
+    const keeps = new Set(this.#elected?.cooperative ? subscribed : [])
+    this.holdings.keepOnly(({ topic }) => keeps.has(topic))
+    if (!this.holdings.idle || committing) return
+    this.config.log.debug({ groupId: this.config.groupId, reason: this.#rejoin }, 'Joining the group')
+    this.#round = new Round(this.#host)
+  }
+
+  #partitionsChanged(): boolean {
+    const { known, others } = this.topics
+    const leading = this.#leading
+    if (!leading || leading.checked === known) return false
+    leading.checked = known
+    return others.some((topic) => known.get(topic)?.partitionCount !== leading.partitionCounts.get(topic))
+  }
+
+  #joinRequest(): JoinRequest {
+    const topics = this.topics.subscribed!
+    this.#joinedTopics = topics
+    this.#rejoin = undefined
+    const owned = this.holdings.held
+    const rack = this.config.kafka['client.rack'] ?? null
+    const protocols = this.#host.assignors.map((assignor) => {
+      try {
+        const userData = assignor.userData?.(this.#previous)
+        return {
+          name: assignor.name,
+          metadata: encodeSubscription({ topics, owned, generation: this.generation, rack }, userData),
+        }
+      } catch (error) {
+        throw assignorFailure(assignor, error)
+      }
+    })
+    return { memberId: this.memberId, protocols }
+  }
+
+  #joined({ memberId, generation }: Joined, assignor: Assignor, sentAt: number): void {
+    this.memberId = memberId
+    this.generation = generation
+    this.#elected = assignor
+    this.#leading = undefined
+    this.topics.others = []
+    this.renewSession(sentAt)
+    if (assignor.cooperative || !this.holdings.any) return
+    const fields = { groupId: this.config.groupId, protocol: assignor.name }
+    this.config.log.warn(fields, 'The group changed to an eager assignor, so uncommitted records may be read again')
+    this.holdings.loseAll()
+  }
+
+  #synced(bytes: Buffer, sentAt: number, now: number): void {
+    const { groupId, kafka, log } = this.config
+    let assignment: ReturnType<typeof decodeAssignment>
+    try {
+      assignment = decodeAssignment(bytes)
+    } catch {
+      return this.fail(now, assignorFailure(this.#elected!, "the leader's assignment cannot be read"))
+    }
+    const partitions = this.#withoutStrays(assignment.partitions)
+    if (assignment.followUp === 'start' || without(this.holdings.held, partitions).length > 0) {
+      this.#rejoin ??= 'partitions were given up'
+    }
+    const untold = this.#elected!.cooperative && !this.#leading && !this.#previous && partitions.length === 0
+    this.#followUpUntil = now + (assignment.followUp ? kafka['max.poll.interval.ms'] : untold ? UNTOLD_FOLLOW_UP_MS : 0)
+    this.#previous = { partitions, generation: this.generation }
+    this.#round = undefined
+    this.#rounds.succeeded(now)
+    this.#syncedAt = now
+    this.calmAt = Math.max(this.calmAt, sentAt)
+    this.renewSession(sentAt)
+    this.heartbeats.succeeded(now + this.#heartbeatPauseMs(now))
+    this.holdings.moveTo(partitions)
+    const fields = {
+      groupId,
+      generation: this.generation,
+      protocol: this.#elected!.name,
+      partitions: partitions.length,
+    }
+    log.debug(fields, 'Joined the group')
+  }
+
+  /** A static member that restarts with other topics gets its old share. A KafkaJS leader hands out its own topics. */
+  #withoutStrays(partitions: TopicPartition[]): TopicPartition[] {
+    const topics = new Set(this.#joinedTopics)
+    const wanted = partitions.filter(({ topic }) => topics.has(topic))
+    if (wanted.length === partitions.length) return partitions
+    if (this.#complainedAbout !== this.#joinedTopics) {
+      this.#complainedAbout = this.#joinedTopics
+      this.#rejoin ??= 'the assignment has topics that are not subscribed'
+    } else {
+      const strays = [...new Set(without(partitions, wanted).map(({ topic }) => topic))]
+      const fields = { groupId: this.config.groupId, topics: strays }
+      this.config.log.warn(
+        fields,
+        'The leader assigned topics that this member does not subscribe to; nobody reads those partitions',
+      )
+    }
+    return wanted
+  }
+
+  #roundRefused(reply: Reply & { memberId?: string }, now: number): void {
+    if (reply.error === KafkaCode.MEMBER_ID_REQUIRED) this.memberId = reply.memberId!
+    else if (evictions.includes(reply.error))
+      this.lose(now, `a rebalance met ${kafkaErrorName(reply.error)}`, reply.error)
+    else if (reply.error !== KafkaCode.REBALANCE_IN_PROGRESS) this.retryOrFail(this.#rounds, 'join', reply, now)
+    // At once the first time, since the others are waiting for this member.
+    else if (this.#rounds.failures === 0) this.#rounds.failures++
+    else this.#rounds.failed(now)
+  }
+
+  #sendHeartbeat(sentAt: number): void {
+    const input = { memberId: this.memberId, generation: this.generation }
+    const done = (reply: Reply, now: number): void => {
+      const { error } = reply
+      // While a join is pending, the generation may have passed without this member having been told yet.
+      const outdated = !this.isCurrent(input) || this.#round?.joining === true
+      if (error === KafkaCode.NONE || error === KafkaCode.REBALANCE_IN_PROGRESS) {
+        this.renewSession(sentAt)
+        if (error === KafkaCode.NONE) this.calmAt = Math.max(this.calmAt, sentAt)
+        else if (!outdated) this.#rejoin ??= 'the group is rebalancing'
+      } else if (!evictions.includes(error) && error !== KafkaCode.FENCED_INSTANCE_ID) {
+        return this.retryOrFail(this.heartbeats, 'send a heartbeat to', reply, now)
+      } else if (this.isCurrent(input) && !(outdated && error === KafkaCode.ILLEGAL_GENERATION)) {
+        if (error === KafkaCode.FENCED_INSTANCE_ID) return this.fail(now, this.refusal('send a heartbeat to', reply))
+        return this.lose(now, `a heartbeat met ${kafkaErrorName(error)}`, error)
+      }
+      this.heartbeats.succeeded(sentAt + this.#heartbeatPauseMs(now))
+    }
+    this.heartbeats.start({ kind: 'heartbeat', input, timeoutMs: this.heartbeatTimeoutMs, done })
+  }
+
+  #heartbeatPauseMs(now: number): number {
+    const intervalMs = this.config.kafka['heartbeat.interval.ms']
+    if (!this.#elected?.cooperative || this.#round || this.#rejoin) return intervalMs
+    return this.heartbeatPauseMs(now - this.#syncedAt, intervalMs, now < this.#followUpUntil)
+  }
+}

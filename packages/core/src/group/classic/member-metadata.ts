@@ -1,0 +1,71 @@
+import {
+  decodeConsumerProtocolAssignment,
+  decodeConsumerProtocolSubscription,
+  encodeConsumerProtocolAssignment,
+  encodeConsumerProtocolSubscription,
+} from '@platformatic/kafka'
+import type { TopicPartition } from '../../topic-partition.ts'
+import type { GroupMember } from '../assignors/assignor.ts'
+import type { JoinedMember } from '../coordinator.ts'
+import { byTopic } from '../partition-sets.ts'
+
+const VERSION = 3
+
+/**
+ * What a leader says when it has held partitions back for a second round: `expect` that round, or `start` it once
+ * the surplus is revoked. It travels in the assignment's user data, which other clients ignore. The last round has none.
+ */
+export type FollowUp = 'expect' | 'start'
+
+const followUps = ['expect', 'start'] as const
+const followUpBytes = (followUp: FollowUp): Buffer => Buffer.from(`heddle:${followUp}`)
+
+function nest(partitions: readonly TopicPartition[]): { topic: string; partitions: number[] }[] {
+  return [...byTopic(partitions)].map(([topic, some]) => ({ topic, partitions: some.map((one) => one.partition) }))
+}
+
+function flatten(topics: readonly { topic: string; partitions: number[] }[]): TopicPartition[] {
+  return topics.flatMap(({ topic, partitions }) => partitions.map((partition) => ({ topic, partition })))
+}
+
+export function encodeSubscription(
+  { topics, owned, generation, rack }: Pick<GroupMember, 'topics' | 'owned' | 'generation' | 'rack'>,
+  userData: Uint8Array | undefined,
+): Buffer {
+  return encodeConsumerProtocolSubscription({
+    version: VERSION,
+    topics: [...topics],
+    userData: userData && Buffer.from(userData),
+    ownedPartitions: nest(owned),
+    generationId: generation,
+    rackId: rack,
+  })
+}
+
+/** Throws if the bytes are malformed. */
+export function decodeSubscription({ memberId, instanceId, metadata }: JoinedMember): GroupMember {
+  const { topics, ownedPartitions, generationId, rackId, userData } = decodeConsumerProtocolSubscription(metadata)
+  return {
+    memberId,
+    instanceId,
+    topics,
+    owned: flatten(ownedPartitions),
+    generation: generationId,
+    rack: rackId,
+    userData,
+  }
+}
+
+export function encodeAssignment(partitions: readonly TopicPartition[], followUp?: FollowUp): Buffer {
+  const userData = followUp && followUpBytes(followUp)
+  return encodeConsumerProtocolAssignment({ version: VERSION, assignedPartitions: nest(partitions), userData })
+}
+
+/** Throws if the bytes are malformed. */
+export function decodeAssignment(bytes: Buffer): { partitions: TopicPartition[]; followUp: FollowUp | undefined } {
+  const { assignedPartitions, userData } = decodeConsumerProtocolAssignment(bytes)
+  return {
+    partitions: flatten(assignedPartitions),
+    followUp: followUps.find((followUp) => userData.equals(followUpBytes(followUp))),
+  }
+}

@@ -1,0 +1,31 @@
+/** Time as membership and commits see it, so that a simulation can supply its own. */
+export interface Clock {
+  /** Milliseconds that never go back, and that go on while the process is frozen. */
+  now(): number
+  /** Returns a function that cancels the call. */
+  after(ms: number, callback: () => void): () => void
+}
+
+const longestTimerMs = 2 ** 31 - 1
+
+export const systemClock: Clock = {
+  now: () => performance.now(),
+  after(ms, callback) {
+    const timer = setTimeout(callback, Math.min(Math.ceil(ms), longestTimerMs))
+    return () => clearTimeout(timer)
+  },
+}
+
+/** Resolves after `ms`, or as soon as `signal` aborts. */
+export function pause(clock: Clock, ms: number, signal: AbortSignal): Promise<void> {
+  if (signal.aborted) return Promise.resolve()
+  return new Promise((resolve) => {
+    const end = () => {
+      cancel()
+      signal.removeEventListener('abort', end)
+      resolve()
+    }
+    const cancel = clock.after(ms, end)
+    signal.addEventListener('abort', end)
+  })
+}

@@ -1,0 +1,193 @@
+import { isRetriableCode, KafkaCode, KafkaError, kafkaErrorName } from '../cluster/kafka-error.ts'
+import type { Standing } from '../commit/committer.ts'
+import { HeddleError } from '../errors.ts'
+import type { MemberIdentity, Reply } from './coordinator.ts'
+import type { GroupConfig } from './group-config.ts'
+import type { GroupStatus } from './group-listener.ts'
+import { Holdings } from './holdings.ts'
+import { Slot, type Task } from './task.ts'
+import { TopicWatch } from './topic-watch.ts'
+
+/** A listener gets this share of the rebalance timeout at most; the rest is for joining in time. */
+const MOST_LISTENER_SHARE = 0.9
+const LEAST_LISTENER_SHARE = 0.2
+const LEAVE_TIMEOUT_MS = 2000
+const QUICKEST_HEARTBEAT_MS = 50
+const EXPECTANT_HEARTBEAT_MS = 200
+
+/** What a member wants now. A task that was in the last plan and is not in this one is abandoned. */
+export interface Plan {
+  readonly tasks: readonly Task[]
+  /** When to ask again if nothing else happens. */
+  readonly wakeAt: number
+}
+
+/**
+ * The decisions of one membership, from its first join to its leave, without I/O or a clock. This class has what both
+ * group protocols share: holding partitions, the session, and stopping.
+ */
+export abstract class Member {
+  readonly topics: TopicWatch
+  failure: HeddleError | undefined
+  /** It holds nothing, has left, and wants nothing more. */
+  ended = false
+  protected readonly config: GroupConfig
+  protected readonly holdings = new Holdings()
+  protected readonly heartbeats: Slot
+  protected memberId = ''
+  protected generation = -1
+  protected ending: { readonly since: number; readonly releaseInstance: boolean } | undefined
+  /** No rebalance had begun by then, so the group's patience runs from here at the earliest. */
+  protected calmAt = Number.NEGATIVE_INFINITY
+  #sessionEndsAt = Number.NEGATIVE_INFINITY
+  #farewell: Task | undefined
+
+  constructor(config: GroupConfig) {
+    this.config = config
+    this.topics = new TopicWatch(config)
+    this.heartbeats = new Slot(config)
+  }
+
+  /** Starts the protocol's own tasks. */
+  protected abstract advance(now: number, committing: boolean): void
+  protected abstract get slots(): readonly Slot[]
+  /** Times at which `advance` has something to decide, apart from those of the slots. */
+  protected abstract get alarms(): readonly number[]
+  protected abstract get sessionMs(): number
+  /** Whether a commit sent now might carry a generation that has passed. */
+  protected abstract holdsCommits(exclusive: boolean): boolean
+  /** The request that leaves the group, if one is needed. 'later' while it cannot be made yet. */
+  protected abstract leave(now: number, timeoutMs: number, done: (reply: Reply) => void): Task | 'later' | undefined
+  /** Starts over, without a generation. */
+  protected abstract reset(now: number, code: number | undefined): void
+  abstract commitRefused(code: number, identity: MemberIdentity, now: number): void
+  abstract status(now: number): GroupStatus
+
+  /** `committing` says that a commit or a transaction is in flight, under the present generation. */
+  plan(now: number, committing: boolean): Plan {
+    if (this.#outstays(now)) this.lose(now, `no heartbeat succeeded for ${this.sessionMs} ms`)
+    this.holdings.advance(this.#listenerMs(now))
+    if (this.ending && this.holdings.idle && !this.#farewell && !this.ended) this.#sayFarewell(now)
+    if (this.ended) return { tasks: [], wakeAt: Number.POSITIVE_INFINITY }
+    if (this.#farewell) return { tasks: [this.#farewell], wakeAt: Number.POSITIVE_INFINITY }
+
+    const slots = this.failure ? [] : [this.topics.slot, ...this.slots]
+    if (!this.failure) {
+      this.advance(now, committing)
+      if (this.failure || this.#outstays(now)) return this.plan(now, committing)
+      this.topics.advance(now)
+      this.holdings.advance(this.#listenerMs(now))
+    }
+    const times = [this.#sessionEndsAt, ...this.alarms, ...slots.map((slot) => slot.dueAt)]
+    return {
+      tasks: [this.holdings.call, ...slots.map((slot) => slot.task)].filter((task) => task !== undefined),
+      wakeAt: Math.min(...times.filter((time) => time > now)),
+    }
+  }
+
+  /** `exclusive` work, unlike a commit, cannot simply be sent again if the generation has passed. */
+  standing(exclusive: boolean): Standing {
+    if (this.generation < 0 || this.holdings.losing || this.#farewell || this.ended) return 'outside'
+    if (this.holdsCommits(exclusive)) return 'wait'
+    const { groupId, kafka } = this.config
+    const instanceId = kafka['group.instance.id'] ?? null
+    return { groupId, generation: this.generation, memberId: this.memberId, instanceId }
+  }
+
+  /** Revokes everything, then leaves. A static member keeps its place in the group unless `releaseInstance`. */
+  stop(now: number, releaseInstance: boolean): void {
+    this.ending ??= { since: now, releaseInstance }
+    this.holdings.close()
+  }
+
+  /** Loses everything, then leaves. */
+  abandon(now: number): void {
+    this.holdings.loseAll()
+    this.stop(now, false)
+  }
+
+  fail(now: number, error: HeddleError): void {
+    this.failure ??= error
+    this.abandon(now)
+  }
+
+  protected lose(now: number, reason: string, code?: number): void {
+    const { groupId, log } = this.config
+    if (this.generation >= 0) {
+      const fields = { groupId, generation: this.generation, partitions: this.holdings.held.length, reason }
+      log.warn(fields, 'Lost membership of the group')
+    }
+    this.holdings.loseAll()
+    this.generation = -1
+    this.reset(now, code)
+  }
+
+  /** Counts from when the request was sent: its reply may have waited in a socket while the process was frozen. */
+  protected renewSession(sentAt: number): void {
+    this.#sessionEndsAt = Math.max(this.#sessionEndsAt, sentAt + this.sessionMs)
+  }
+
+  /** Short enough that a silent connection can be replaced within the session. */
+  protected get heartbeatTimeoutMs(): number {
+    return Math.min(this.config.kafka['request.timeout.ms'], this.sessionMs / 2)
+  }
+
+  /** Just after a change more is likely to follow, so heartbeats start out quick and slow down to `intervalMs`. */
+  protected heartbeatPauseMs(sinceChangeMs: number, intervalMs: number, expectant: boolean): number {
+    const longestMs = expectant ? Math.min(intervalMs, EXPECTANT_HEARTBEAT_MS) : intervalMs
+    return Math.min(Math.max(sinceChangeMs / 2, QUICKEST_HEARTBEAT_MS), longestMs)
+  }
+
+  /** The reaction to an error that has none of its own. */
+  protected retryOrFail(slot: Slot, action: string, { error, detail }: Reply, now: number): void {
+    if (!isRetriableCode(error)) return this.fail(now, this.refusal(action, { error, detail }))
+    const reason = error === KafkaCode.NETWORK_EXCEPTION ? detail : kafkaErrorName(error)
+    this.config.log.debug({ groupId: this.config.groupId, reason }, `Could not ${action} the group; trying again`)
+    slot.failed(now, `the group coordinator: ${reason}`)
+  }
+
+  protected refusal(action: string, { error, detail }: Reply): HeddleError {
+    const { groupId, kafka } = this.config
+    if (error === KafkaCode.FENCED_INSTANCE_ID || error === KafkaCode.UNRELEASED_INSTANCE_ID) {
+      const message = `Another member of group "${groupId}" has the group.instance.id "${kafka['group.instance.id']}"`
+      return new HeddleError('HEDDLE_FENCED', `${message}: ${kafkaErrorName(error)}`)
+    }
+    const hint =
+      error === KafkaCode.INVALID_SESSION_TIMEOUT
+        ? `session.timeout.ms=${kafka['session.timeout.ms']} is outside the broker's ` +
+          'group.min.session.timeout.ms and group.max.session.timeout.ms'
+        : detail
+    return new KafkaError(error, `${action} group "${groupId}"`, hint)
+  }
+
+  protected isCurrent({ generation, memberId }: Pick<MemberIdentity, 'generation' | 'memberId'>): boolean {
+    return generation === this.generation && memberId === this.memberId
+  }
+
+  protected get listenerTrouble(): string | undefined {
+    return this.holdings.call && `the listener for ${this.holdings.call.kind} partitions`
+  }
+
+  #outstays(now: number): boolean {
+    return now >= this.#sessionEndsAt && this.holdings.any
+  }
+
+  #listenerMs(now: number): number {
+    const rebalanceMs = this.config.kafka['max.poll.interval.ms']
+    return Math.max(this.calmAt + rebalanceMs * MOST_LISTENER_SHARE - now, rebalanceMs * LEAST_LISTENER_SHARE)
+  }
+
+  #sayFarewell(now: number): void {
+    const { groupId, log } = this.config
+    const farewell = this.leave(now, LEAVE_TIMEOUT_MS, ({ error, detail }) => {
+      this.ended = true
+      if (error === KafkaCode.NONE) log.debug({ groupId }, 'Left the group')
+      else if (error !== KafkaCode.UNKNOWN_MEMBER_ID) {
+        const reason = detail ?? kafkaErrorName(error)
+        log.warn({ groupId, reason }, 'Could not leave the group, which will notice after the session timeout')
+      }
+    })
+    if (farewell === undefined) this.ended = true
+    else if (farewell !== 'later') this.#farewell = farewell
+  }
+}

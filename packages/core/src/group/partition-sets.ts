@@ -1,0 +1,10 @@
+import { partitionName, type TopicPartition } from '../topic-partition.ts'
+
+export function byTopic<T extends TopicPartition>(partitions: readonly T[]): Map<string, T[]> {
+  return Map.groupBy(partitions, ({ topic }) => topic)
+}
+
+export function without<T extends TopicPartition>(partitions: readonly T[], others: readonly TopicPartition[]): T[] {
+  const names = new Set(others.map(partitionName))
+  return partitions.filter((partition) => !names.has(partitionName(partition)))
+}
