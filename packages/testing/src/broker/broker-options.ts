@@ -1,7 +1,7 @@
-import { HeddleError } from '@heddle/core/errors'
 import type { Clock } from '../coordinator/clock.ts'
 import type { CoordinatorOptions } from '../coordinator/group-coordinator.ts'
 import type { TopicOptions } from '../log/topics.ts'
+import { checkOptions, flag, object, type Rule, whole } from '../option-rules.ts'
 import type { MaxVersions } from '../protocol/apis.ts'
 
 export interface BrokerOptions extends CoordinatorOptions {
@@ -20,20 +20,11 @@ export interface BrokerOptions extends CoordinatorOptions {
   readonly clock?: Clock
 }
 
-type Rule = readonly [expected: string, accepts: (value: unknown) => boolean]
-
-const whole = (min: number, max = 2 ** 31 - 1): Rule => [
-  `a whole number from ${min} to ${max}`,
-  (value) => Number.isInteger(value) && (value as number) >= min && (value as number) <= max,
-]
-const object: Rule = ['an object', (value) => typeof value === 'object' && value !== null && !Array.isArray(value)]
-
-// Checked by hand: loading zod would take much of the time that the broker has to start in.
 const brokerRules: Record<keyof BrokerOptions, Rule> = {
   port: whole(0, 65_535),
   nodes: whole(1, 100),
   topics: object,
-  autoCreateTopics: ['true or false', (value) => typeof value === 'boolean'],
+  autoCreateTopics: flag,
   racks: ['a list of names', (value) => Array.isArray(value) && value.every((rack) => typeof rack === 'string')],
   maxVersions: object,
   clock: object,
@@ -49,18 +40,6 @@ const topicRules: Record<keyof TopicOptions, Rule> = {
   configs: object,
 }
 
-export function invalidOption(message: string, options?: ErrorOptions): HeddleError {
-  return new HeddleError('HEDDLE_INVALID_OPTION', message, options)
-}
-
-function check(options: object, rules: Record<string, Rule>, owner: string): void {
-  for (const [name, value] of Object.entries(options)) {
-    if (!Object.hasOwn(rules, name))
-      throw invalidOption(`${owner} has no option '${name}'. It has ${Object.keys(rules).join(', ')}.`)
-    const [expected, accepts] = rules[name]!
-    if (value !== undefined && !accepts(value)) throw invalidOption(`${owner}'s option '${name}' must be ${expected}.`)
-  }
-}
-
-export const checkBrokerOptions = (options: BrokerOptions): void => check(options, brokerRules, 'The embedded broker')
-export const checkTopicOptions = (options: TopicOptions): void => check(options, topicRules, 'A topic')
+export const checkBrokerOptions = (options: BrokerOptions): void =>
+  checkOptions(options, brokerRules, 'The embedded broker')
+export const checkTopicOptions = (options: TopicOptions): void => checkOptions(options, topicRules, 'A topic')

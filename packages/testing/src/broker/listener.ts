@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { type AddressInfo, createServer } from 'node:net'
 import { messageOf } from '@heddle/core/errors'
-import { invalidOption } from './broker-options.ts'
+import { invalidOption } from '../option-rules.ts'
 import { HOST } from './cluster-state.ts'
 import { Connection, type NodeContext } from './connection.ts'
 

@@ -65,7 +65,10 @@ export class Group {
 
   sync(request: SyncRequest, reply: SyncCallback): void {
     const errorCode = this.#checkSync(request)
-    if (errorCode) return reply({ errorCode })
+    if (errorCode) {
+      reply({ errorCode })
+      return
+    }
 
     const member = this.#members.get(request.memberId)!
     turnAway(member, KafkaError.REBALANCE_IN_PROGRESS)
@@ -146,7 +149,10 @@ export class Group {
 
   #rejoin(request: JoinRequest, reply: JoinCallback): void {
     const errorCode = this.#checkIdentity(request)
-    if (errorCode) return reply({ errorCode, memberId: request.memberId })
+    if (errorCode) {
+      reply({ errorCode, memberId: request.memberId })
+      return
+    }
 
     const member = this.#members.get(request.memberId)!
     // The leader rejoins a stable group to ask for a new assignment; anyone else has only missed a reply.
@@ -162,8 +168,10 @@ export class Group {
     if (this.leader === member.id) this.leader = id
     this.#members.delete(member.id)
     this.#members.set(id, Object.assign(member, { id, joined: request }))
-    if (this.state !== 'Stable' || electProtocol(this.members) !== this.protocol)
-      return this.#awaitJoin(member, request, reply)
+    if (this.state !== 'Stable' || electProtocol(this.members) !== this.protocol) {
+      this.#awaitJoin(member, request, reply)
+      return
+    }
 
     this.#startSession(member)
     // Before version 9 a leader cannot be told to skip its assignor, so it is not told that it leads.
@@ -200,7 +208,10 @@ export class Group {
     // A static member that is late stays until its session ends.
     for (const member of this.members) if (!member.awaitingJoin && member.instanceId === null) this.#remove(member)
     const present = this.members.filter((member) => member.awaitingJoin)
-    if (present.length === 0 && this.#members.size > 0) return this.#setDeadline(() => this.#completeJoin())
+    if (present.length === 0 && this.#members.size > 0) {
+      this.#setDeadline(() => this.#completeJoin())
+      return
+    }
 
     this.generation++
     if (present.length === 0) {

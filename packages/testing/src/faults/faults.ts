@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { invalidOption } from '../broker/broker-options.ts'
+import { invalidOption } from '../option-rules.ts'
 import { type ApiName, apiNames, type ReplyOf } from '../protocol/apis.ts'
 import { KafkaError, type KafkaErrorName } from '../protocol/kafka-errors.ts'
 import {

@@ -1,0 +1,16 @@
+import type { Check } from './check.ts'
+
+/** Committed offsets never fall. Each seek permits one fall, to no lower than its offset. */
+export const commitOrder: Check = {
+  *find({ commits, seeks }) {
+    let unspent = seeks
+    for (let i = 1; i < commits.length; i++) {
+      const { offset, at } = commits[i]!
+      const before = commits[i - 1]!.offset
+      if (offset >= before) continue
+      const seek = unspent.find((each) => each.at < at && each.offset <= offset)
+      unspent = unspent.filter((each) => each !== seek)
+      if (!seek) yield { offset, problem: `was committed after ${before}` }
+    }
+  },
+}

@@ -1,0 +1,32 @@
+import { HeddleError } from '@heddle/core/errors'
+
+/** Options are checked by hand here: loading zod would take much of the time that the broker has to start in. */
+export type Rule = readonly [expected: string, accepts: (value: unknown) => boolean]
+
+export const whole = (min: number, max = 2 ** 31 - 1): Rule => [
+  `a whole number from ${min} to ${max}`,
+  (value) => Number.isInteger(value) && (value as number) >= min && (value as number) <= max,
+]
+export const object: Rule = [
+  'an object',
+  (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
+]
+
+export const flag: Rule = ['true or false', (value) => typeof value === 'boolean']
+export const oneOf = (...values: string[]): Rule => [
+  `one of ${values.join(', ')}`,
+  (value) => values.includes(value as string),
+]
+
+export function invalidOption(message: string, options?: ErrorOptions): HeddleError {
+  return new HeddleError('HEDDLE_INVALID_OPTION', message, options)
+}
+
+export function checkOptions(options: object, rules: Record<string, Rule>, owner: string): void {
+  for (const [name, value] of Object.entries(options)) {
+    if (!Object.hasOwn(rules, name))
+      throw invalidOption(`${owner} has no option '${name}'. It has ${Object.keys(rules).join(', ')}.`)
+    const [expected, accepts] = rules[name]!
+    if (value !== undefined && !accepts(value)) throw invalidOption(`${owner}'s option '${name}' must be ${expected}.`)
+  }
+}
