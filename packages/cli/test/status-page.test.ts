@@ -1,3 +1,4 @@
+import type { Browser } from 'playwright-core'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { serveStatus } from '../src/status/serve-status.ts'
 import { chromiumPath, launchChromium } from './chromium.ts'
@@ -6,7 +7,7 @@ import { blocked, fakeProcessor, partition } from './fake-processor.ts'
 const eventually = (read) => expect.poll(read, { timeout: 15_000 })
 
 describe.skipIf(chromiumPath === undefined && !process.env.CI)('the status page, in Chromium', () => {
-  let browser
+  let browser: Browser
   beforeAll(async () => {
     browser = await launchChromium()
   }, 60_000)

@@ -4,17 +4,14 @@ import type { Logger } from '../logger.ts'
 import { invalidOption } from './parse-options.ts'
 import { printable } from './printable.ts'
 
-/**
- * Logs to stderr: readable lines on a terminal, JSON elsewhere. Writes are synchronous, so that nothing is lost at
- * exit. `writeToTerminal` lets a caller that also draws on the terminal place the lines.
- */
-export function createLogger(writeToTerminal: (line: string) => void = (line) => process.stderr.write(line)): Logger {
+/** Logs to stderr: readable lines on a terminal, JSON elsewhere. Writes are synchronous, so nothing is lost at exit. */
+export function createLogger(): Logger {
   const level = process.env.HEDDLE_LOG_LEVEL?.toLowerCase() || 'info'
   const known = [...Object.keys(levels.values), 'silent']
   if (!known.includes(level)) throw invalidOption(`HEDDLE_LOG_LEVEL must be one of ${known.join(', ')}.`)
 
   const stream: DestinationStream = process.stderr.isTTY
-    ? { write: (json) => writeToTerminal(readableLine(json)) }
+    ? { write: (json) => process.stderr.write(readableLine(json)) }
     : destination({ dest: 2, sync: true })
   return pino({ name: 'heddle', level, serializers: { err: errorFields, error: errorFields } }, stream)
 }
