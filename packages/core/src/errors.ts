@@ -28,6 +28,7 @@ export const errorCodes = {
     'The group has no usable offset for a partition, and `auto.offset.reset` is `none`. A seek resumes it.',
   HEDDLE_UNKNOWN_GROUP: '`heddle lag` was asked about a group that the cluster does not know.',
   HEDDLE_REPLAY_FAILED: 'Some dead letters have no topic to go to, or are too large. The others were replayed.',
+  HEDDLE_DEMO_FAILED: '`heddle demo` stalled, or found a record lost, repeated or out of order.',
   HEDDLE_STATUS_SERVER: 'The status server could not listen on its host and port.',
   HEDDLE_MALFORMED_REQUEST: 'The embedded broker could not read a request, and closed its connection.',
   HEDDLE_WAIT_TIMEOUT: 'A wait in `heddle/testing` ran out of time. The message says what was still missing.',
@@ -43,6 +44,7 @@ export const errorCodes = {
   HEDDLE_COMMIT_FAILED: 'The group no longer counts this consumer as the owner, so the offsets were not stored.',
   HEDDLE_COMMIT_METADATA_TOO_LARGE: "A commit's metadata is larger than the broker's `offset.metadata.max.bytes`.",
   HEDDLE_INVALID_HISTORY: 'The history checker was given an event or a file that it cannot read.',
+  HEDDLE_INTERNAL: 'Something failed that should not be able to. It is a bug in Heddle; the cause says where.',
 } as const
 
 export type ErrorCode = keyof typeof errorCodes

@@ -16,6 +16,7 @@ export interface ChannelHost {
   /** Where the broker is now. Asked before each request, since a broker can come back elsewhere. */
   address(): BrokerAddress | undefined
   started(): boolean
+  answeredIn(ms: number): void
 }
 
 interface QueuedRequest {
@@ -58,9 +59,11 @@ export class Channel {
       reject,
       send: (connection) => {
         const api = connection.choose(versions)
+        const sentAt = performance.now()
         sentOn = connection
         connection.send(api, typeof args === 'function' ? args(api.version) : args, timeoutMs).then((reply) => {
           sentOn = undefined
+          this.#host.answeredIn(performance.now() - sentAt)
           this.#obeyThrottle((reply as { throttleTimeMs?: number }).throttleTimeMs)
           resolve(reply)
         }, reject)

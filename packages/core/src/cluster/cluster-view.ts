@@ -77,7 +77,7 @@ export class ClusterView {
     isInternal,
     partitions: listed,
   }: metadataV12.MetadataResponseTopic): boolean {
-    if (name === null) return false
+    if (!name) return false
     if (errorCode !== KafkaCode.NONE) {
       this.#errors.set(name, errorCode)
       return false

@@ -29,6 +29,7 @@ export class Cluster {
   /** The address that `requestAny` tries first: the last one that gave a good answer. */
   #favourite: string | undefined
   #started = false
+  #roundTripMs: number | undefined
   #outageLoggedAt: number | undefined
 
   constructor(config: ClientConfig) {
@@ -39,6 +40,11 @@ export class Cluster {
   /** Aborts on `close`. */
   get closed(): AbortSignal {
     return this.#closing.signal
+  }
+
+  /** The shortest time that any reply has taken: an estimate of the network's delay. */
+  get roundTripMs(): number {
+    return this.#roundTripMs ?? 0
   }
 
   /** The first contact, which also loads `topics`. Unlike later calls, it gives up soon if no broker answers. */
@@ -148,7 +154,14 @@ export class Cluster {
   #channel(key: string, address: () => BrokerAddress | undefined): Channel {
     let channel = this.#channels.get(key)
     if (!channel) {
-      channel = new Channel({ config: this.config, address, started: () => this.#started })
+      channel = new Channel({
+        config: this.config,
+        address,
+        started: () => this.#started,
+        answeredIn: (ms) => {
+          this.#roundTripMs = Math.min(ms, this.#roundTripMs ?? ms)
+        },
+      })
       if (this.closed.aborted) channel.close(this.closed.reason)
       this.#channels.set(key, channel)
     }

@@ -1,0 +1,242 @@
+import { Cluster } from '../cluster/cluster.ts'
+import { isRetriableCode, KafkaCode, KafkaError } from '../cluster/kafka-error.ts'
+import { abortable } from '../cluster/retry.ts'
+import type { ClientConfig } from '../config/client-options.ts'
+import { HeddleError, messageOf } from '../errors.ts'
+import type { Cursor } from '../fetch/cursor.ts'
+import { listOffsets, type OffsetTarget, topicsOf } from '../fetch/offset-lookup.ts'
+import type { MemberIdentity } from '../group/coordinator.ts'
+import type { Group } from '../group/group.ts'
+import type { GroupStatus } from '../group/group-listener.ts'
+import { openGroup } from '../group/open-group.ts'
+import { type PartitionOffset, partitionName, type TopicPartition } from '../topic-partition.ts'
+import { CommitGate } from './commit-gate.ts'
+import type { OwnedPartition, SourceListener } from './owned-partition.ts'
+import { Ownership } from './ownership.ts'
+import { StartPositions } from './start-positions.ts'
+
+export interface CommitEntry {
+  /** An owned partition, whose entry is dropped once it is released, or any other by its name. */
+  readonly owned: OwnedPartition | TopicPartition
+  readonly offset: bigint
+  readonly metadata?: string | null | undefined
+}
+
+/** Membership, positions, fetching and commits, under both `Consumer` and the processor. It yields chunks. */
+export class ChunkSource {
+  readonly cluster: Cluster
+  readonly #listener: SourceListener
+  readonly #group: Group | undefined
+  readonly #starts: StartPositions
+  readonly #ownership: Ownership
+  readonly #gate: CommitGate
+  readonly #stopping = new AbortController()
+  readonly #cutShort = new AbortController()
+  #mode: 'subscribed' | 'assigned' | undefined
+  /** Keeps `subscribe`, `assign` and `unsubscribe` in the order of their calls. */
+  #lastChange: Promise<unknown> = Promise.resolve()
+  #closing: Promise<void> | undefined
+  #hasFailed = false
+
+  constructor(config: ClientConfig, listener: SourceListener) {
+    this.cluster = new Cluster(config)
+    this.#listener = listener
+    const ownership = new Ownership(
+      this.cluster,
+      listener,
+      (partitions, madeAgain, signal) => this.#starts.find(partitions, madeAgain, signal),
+      (error) => this.#fail(error),
+    )
+    this.#ownership = ownership
+    this.#gate = new CommitGate(this.cluster, ownership)
+    if (config.groupId !== undefined) {
+      this.#group = openGroup(this.cluster, config, {
+        assigned: (partitions, obsolete) => ownership.assigned(partitions, obsolete),
+        revoked: (partitions, deadline) => ownership.revoked(partitions, deadline).finally(() => this.#gate.cleared()),
+        released: (partitions) => ownership.release(partitions),
+        lost: (partitions) => ownership.lost(partitions),
+        failed: (error) => this.#fail(error),
+      })
+    }
+    this.#starts = new StartPositions(this.cluster, this.#group)
+  }
+
+  get partitions(): readonly OwnedPartition[] {
+    return this.#ownership.cursors
+  }
+
+  /** Of all partitions, including chunks of released ones that are still in use. */
+  get bufferedBytes(): number {
+    return this.#ownership.fetcher.budget.total
+  }
+
+  get group(): GroupStatus {
+    if (this.#group && this.#mode !== 'assigned') return this.#group.status
+    const state = this.#closing ? 'closed' : this.#mode ? 'stable' : 'connecting'
+    const settled = state === 'stable'
+    return { state, settled, generation: -1, memberId: '', protocol: undefined, leader: false, waitingFor: undefined }
+  }
+
+  /** Resolves once the cluster has answered and the join is under way. */
+  subscribe(topics: readonly string[] | RegExp): Promise<void> {
+    return this.#change('subscribed', async (signal) => {
+      const group = this.#needGroup('subscribe')
+      await this.cluster.connect(topics instanceof RegExp ? 'all' : topics, signal)
+      if (!(topics instanceof RegExp)) this.#checkTopics(topics)
+      this.#starts.subscribed()
+      group.subscribe(topics)
+    })
+  }
+
+  /** Reads exactly these partitions, with no group management. Those already read keep their positions. */
+  assign(partitions: readonly TopicPartition[]): Promise<void> {
+    return this.#change('assigned', async (signal) => {
+      const { view, config } = this.cluster
+      await this.cluster.connect(topicsOf(partitions), signal)
+      this.#checkTopics(topicsOf(partitions))
+      const absent = partitions.find((partition) => !view.partition(partition))
+      if (absent && !config.waitForTopics) {
+        throw new HeddleError('HEDDLE_UNKNOWN_TOPIC', `The partition ${partitionName(absent)} does not exist`)
+      }
+      const added = new Map(partitions.map((partition) => [partitionName(partition), partition]))
+      await this.#giveUp(
+        this.#ownership.assignment.filter((held) => !added.delete(partitionName(held))),
+        signal,
+      )
+      await this.#ownership.assigned([...added.values()], signal)
+    })
+  }
+
+  unsubscribe(): Promise<void> {
+    return this.#change(undefined, async (signal) => {
+      if (this.#mode === 'subscribed') await this.#group?.unsubscribe(signal)
+      else await this.#giveUp(this.#ownership.assignment, signal)
+      this.#starts.unsubscribed()
+    })
+  }
+
+  /** Leaves the group, with all partitions lost, until `rejoin`. */
+  suspend(): void {
+    this.#group?.suspend()
+  }
+
+  rejoin(): void {
+    this.#group?.resume()
+  }
+
+  /** One request at a time. `read` is called at send time, and again for each retry. */
+  async commit(read: () => readonly CommitEntry[], signal?: AbortSignal): Promise<void> {
+    const group = this.#needGroup('commit')
+    const entries = () =>
+      read().flatMap(({ owned, offset, metadata }) => {
+        const cursor = 'take' in owned ? (owned as Cursor) : undefined
+        const leaderEpoch = cursor?.epochBefore(offset) ?? -1
+        const { topic, partition } = owned
+        return cursor?.released ? [] : { topic, partition, offset, metadata: metadata ?? '', leaderEpoch, cursor }
+      })
+    await this.#gate.pass()
+    await group.commit(
+      entries,
+      ({ topic, partition, offset, metadata, cursor }) => {
+        if (cursor) cursor.committed = { topic, partition, offset, metadata }
+      },
+      signal,
+    )
+  }
+
+  /** Runs `work` in the commit queue. No JoinGroup is sent while it runs, and it never starts during a join. */
+  async withStableMembership<T>(work: (member: MemberIdentity) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const group = this.#needGroup('commit')
+    await this.#gate.pass()
+    return group.withStableMembership(work, signal)
+  }
+
+  /** Partitions with no offset are left out. */
+  async fetchCommitted(partitions: readonly TopicPartition[], signal?: AbortSignal): Promise<PartitionOffset[]> {
+    const offsets = await this.#needGroup('read committed offsets').fetchCommitted(partitions, signal)
+    return offsets.map(({ topic, partition, offset, metadata }) => ({ topic, partition, offset, metadata }))
+  }
+
+  /** In the order of `partitions`. */
+  listOffsets(
+    partitions: readonly TopicPartition[],
+    target: OffsetTarget,
+    signal?: AbortSignal,
+  ): Promise<PartitionOffset[]> {
+    return listOffsets(this.cluster, partitions, () => target, signal)
+  }
+
+  /** Revokes all, leaves the group and ends every socket. Works at any moment; any caller's `signal` cuts it short. */
+  close(signal?: AbortSignal): Promise<void> {
+    this.#closing ??= this.#close(this.#cutShort.signal)
+    abortable(this.#closing, signal).catch(() => this.#cutShort.abort(signal?.reason))
+    return this.#closing
+  }
+
+  async #close(signal: AbortSignal): Promise<void> {
+    this.#stopping.abort(new HeddleError('HEDDLE_INVALID_STATE', 'The consumer is closed'))
+    try {
+      if (this.#mode !== 'subscribed') await this.#giveUp(this.#ownership.assignment, signal)
+      await this.#gate.cleared()
+      await this.#group?.close(signal)
+    } catch (error) {
+      if (!signal.aborted) throw error
+    } finally {
+      this.#ownership.close()
+      this.cluster.close()
+    }
+  }
+
+  #change(mode: 'subscribed' | 'assigned' | undefined, work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+    const { signal } = this.#stopping
+    const done = this.#lastChange.then(async () => {
+      signal.throwIfAborted()
+      if (mode && this.#mode && mode !== this.#mode) {
+        throw new HeddleError('HEDDLE_INVALID_STATE', 'subscribe and assign cannot be mixed: call unsubscribe first')
+      }
+      await work(signal)
+      this.#mode = mode
+    })
+    this.#lastChange = done.catch(() => {})
+    return done
+  }
+
+  /** A revocation outside any group. */
+  async #giveUp(partitions: readonly TopicPartition[], signal: AbortSignal): Promise<void> {
+    try {
+      await abortable(this.#ownership.revoked(partitions, signal), signal)
+    } finally {
+      this.#ownership.release(partitions)
+    }
+  }
+
+  #checkTopics(topics: readonly string[]): void {
+    const { view, config } = this.cluster
+    for (const topic of topics) {
+      const code = view.topicError(topic)
+      if (code === KafkaCode.UNKNOWN_TOPIC_OR_PARTITION) {
+        // The first request for a topic that the broker creates on demand still finds it missing.
+        if (!config.waitForTopics && !config.kafka['allow.auto.create.topics']) {
+          const advice = 'Create it, or set waitForTopics to wait for it.'
+          throw new HeddleError('HEDDLE_UNKNOWN_TOPIC', `The topic "${topic}" does not exist. ${advice}`)
+        }
+        config.log.info({ topic }, `Waiting for the topic "${topic}", which does not exist yet`)
+      } else if (code !== undefined && !isRetriableCode(code))
+        throw new KafkaError(code, `describe the topic "${topic}"`)
+    }
+  }
+
+  #needGroup(action: string): Group {
+    if (this.#group) return this.#group
+    throw new HeddleError('HEDDLE_INVALID_STATE', `A groupId is needed to ${action}`)
+  }
+
+  #fail(error: unknown): void {
+    if (this.#hasFailed || this.cluster.closed.aborted) return
+    this.#hasFailed = true
+    this.#ownership.fetcher.stop()
+    this.#listener.failed(
+      error instanceof HeddleError ? error : new HeddleError('HEDDLE_INTERNAL', messageOf(error), { cause: error }),
+    )
+  }
+}

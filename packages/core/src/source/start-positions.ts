@@ -1,0 +1,152 @@
+import type { Cluster } from '../cluster/cluster.ts'
+import type { TopicMetadata } from '../cluster/cluster-view.ts'
+import { withDeadline } from '../cluster/retry.ts'
+import { HeddleError, messageOf } from '../errors.ts'
+import { listOffsets, type OffsetTarget, topicsOf } from '../fetch/offset-lookup.ts'
+import { startTarget } from '../fetch/reset-policy.ts'
+import type { CommittedOffset } from '../group/coordinator.ts'
+import type { Group } from '../group/group.ts'
+import { type PartitionOffset, partitionName, type TopicPartition } from '../topic-partition.ts'
+
+/** How long an assignment waits for its start positions to be stored, before it goes on without. */
+const PIN_TIMEOUT_MS = 10_000
+
+/** The group's offset, or else where to start. Undefined when the user must say. */
+export type Start = CommittedOffset | OffsetTarget | undefined
+
+/** By partition name. */
+export type Starts = Map<string, Start>
+
+export function isCommitted(start: Start): start is CommittedOffset {
+  return typeof start === 'object' && 'offset' in start
+}
+
+/**
+ * Whether a partition with no offset came into being after the group began to read. A group that starts at `latest`
+ * commits for all partitions at once, so one beyond the highest with an offset was added later.
+ */
+function isAddedLater(
+  partition: number,
+  topic: TopicMetadata | undefined,
+  atSubscribe: TopicMetadata | undefined,
+  highestCommitted: number,
+): boolean {
+  if (!atSubscribe || atSubscribe.id !== topic?.id || partition >= atSubscribe.partitions.length) return true
+  return highestCommitted >= 0 && partition > highestCommitted
+}
+
+/** Decides where newly assigned partitions start. */
+export class StartPositions {
+  readonly #cluster: Cluster
+  readonly #group: Group | undefined
+  /** The topics that existed when they were subscribed to. Undefined outside a subscription. */
+  #atSubscribe: Map<string, TopicMetadata> | undefined
+
+  constructor(cluster: Cluster, group: Group | undefined) {
+    this.#cluster = cluster
+    this.#group = group
+  }
+
+  subscribed(): void {
+    this.#atSubscribe = new Map(this.#cluster.view.topics().map((topic) => [topic.name, topic]))
+  }
+
+  unsubscribed(): void {
+    this.#atSubscribe = undefined
+  }
+
+  /** The group's offsets count for nothing on topics that were `madeAgain`. */
+  async find(
+    partitions: readonly TopicPartition[],
+    madeAgain: ReadonlySet<string>,
+    signal: AbortSignal,
+  ): Promise<Starts> {
+    const policy = startTarget(this.#cluster.config)
+    const starts: Starts = new Map()
+    for (const partition of partitions) {
+      starts.set(partitionName(partition), policy && madeAgain.has(partition.topic) ? 'earliest' : policy)
+    }
+    const lasting = partitions.filter(({ topic }) => !madeAgain.has(topic))
+    keep(starts, (await this.#group?.fetchCommitted(lasting, signal, Infinity)) ?? [])
+    const unset = lasting.filter((partition) => !isCommitted(starts.get(partitionName(partition))))
+
+    if (policy && this.#atSubscribe) {
+      const expired = (): HeddleError => new HeddleError('HEDDLE_REQUEST_TIMEOUT', 'it took too long')
+      await withDeadline(PIN_TIMEOUT_MS, expired, [signal], async (deadline) => {
+        // A commit for the old topic may have crossed its deletion. This one replaces it.
+        const remade = partitions.filter(({ topic }) => madeAgain.has(topic))
+        await this.#commit(await listOffsets(this.#cluster, remade, () => 'earliest', deadline), starts, deadline)
+        if (policy !== 'earliest') await this.#pin(topicsOf(unset), policy, starts, deadline)
+      }).catch((error: unknown) => {
+        signal.throwIfAborted()
+        this.#cluster.config.log.warn({ reason: messageOf(error) }, 'The start position could not be committed yet')
+      })
+      if (unset.length > 0) void this.#logBacklog(unset, starts)
+    }
+    return starts
+  }
+
+  /**
+   * `latest` and a duration move with the clock, so they are looked up once, for the whole of each topic, and
+   * committed. Otherwise a rebalance or a restart before the first commit would pass over the records in between.
+   */
+  async #pin(topics: readonly string[], policy: OffsetTarget, starts: Starts, signal: AbortSignal): Promise<void> {
+    const { view, config } = this.#cluster
+    const all = topics.flatMap(
+      (topic) => view.topic(topic)?.partitions.map((_, partition) => ({ topic, partition })) ?? [],
+    )
+    const lacksOffset = (partition: TopicPartition): boolean => !isCommitted(starts.get(partitionName(partition)))
+    const stored = await this.#group!.fetchCommitted(all, signal)
+    keep(starts, stored)
+    const highest = new Map<string, number>()
+    for (const { topic, partition } of stored) highest.set(topic, Math.max(partition, highest.get(topic) ?? -1))
+    const missing = all.filter(lacksOffset)
+    for (const { topic, partition } of missing) {
+      const isNew = isAddedLater(partition, view.topic(topic), this.#atSubscribe?.get(topic), highest.get(topic) ?? -1)
+      starts.set(
+        partitionName({ topic, partition }),
+        isNew && !(config.startFrom instanceof Date) ? 'earliest' : policy,
+      )
+    }
+    const found = await listOffsets(this.#cluster, missing, (partition) => targetIn(starts, partition), signal)
+    // Another member may have been quicker, and its offsets must not be overwritten.
+    keep(starts, await this.#group!.fetchCommitted(missing, signal))
+    await this.#commit(found.filter(lacksOffset), starts, signal)
+  }
+
+  async #commit(offsets: readonly PartitionOffset[], starts: Starts, signal: AbortSignal): Promise<void> {
+    const entries = offsets.map((offset) => ({ ...offset, metadata: '', leaderEpoch: -1 }))
+    if (entries.length > 0)
+      await this.#group!.commit(
+        () => entries,
+        (entry) => keep(starts, [entry]),
+        signal,
+      )
+  }
+
+  async #logBacklog(partitions: readonly TopicPartition[], starts: Starts): Promise<void> {
+    const { log } = this.#cluster.config
+    const pinned = partitions.map((partition) => starts.get(partitionName(partition))).filter(isCommitted)
+    const open = partitions.filter((partition) => !isCommitted(starts.get(partitionName(partition))))
+    try {
+      const found = await listOffsets(this.#cluster, open, (partition) => targetIn(starts, partition))
+      const backlog = sum(await listOffsets(this.#cluster, partitions, () => 'latest')) - sum(found) - sum(pinned)
+      const fields = { topics: topicsOf(partitions), partitions: partitions.length, backlog: Number(backlog) }
+      log.info(fields, `The group has no offsets here yet, and starts with a backlog of ${backlog} records`)
+    } catch (error) {
+      log.debug({ reason: messageOf(error) }, 'The backlog could not be measured')
+    }
+  }
+}
+
+function keep(starts: Starts, offsets: readonly CommittedOffset[]): void {
+  for (const offset of offsets) starts.set(partitionName(offset), offset)
+}
+
+function targetIn(starts: Starts, partition: TopicPartition): OffsetTarget {
+  return starts.get(partitionName(partition)) as OffsetTarget
+}
+
+function sum(offsets: readonly PartitionOffset[]): bigint {
+  return offsets.reduce((total, { offset }) => total + offset, 0n)
+}
