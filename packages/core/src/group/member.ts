@@ -140,7 +140,10 @@ export abstract class Member {
 
   /** The reaction to an error that has none of its own. */
   protected retryOrFail(slot: Slot, action: string, { error, detail }: Reply, now: number): void {
-    if (!isRetriableCode(error)) return this.fail(now, this.refusal(action, { error, detail }))
+    if (!isRetriableCode(error)) {
+      this.fail(now, this.refusal(action, { error, detail }))
+      return
+    }
     const reason = error === KafkaCode.NETWORK_EXCEPTION ? detail : kafkaErrorName(error)
     this.config.log.debug({ groupId: this.config.groupId, reason }, `Could not ${action} the group; trying again`)
     slot.failed(now, `the group coordinator: ${reason}`)

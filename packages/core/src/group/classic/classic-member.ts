@@ -199,7 +199,8 @@ export class ClassicMember extends Member {
     try {
       assignment = decodeAssignment(bytes)
     } catch {
-      return this.fail(now, assignorFailure(this.#elected!, "the leader's assignment cannot be read"))
+      this.fail(now, assignorFailure(this.#elected!, "the leader's assignment cannot be read"))
+      return
     }
     const partitions = this.#withoutStrays(assignment.partitions)
     if (assignment.followUp === 'start' || without(this.holdings.held, partitions).length > 0) {
@@ -257,19 +258,21 @@ export class ClassicMember extends Member {
     const input = { memberId: this.memberId, generation: this.generation }
     const done = (reply: Reply, now: number): void => {
       const { error } = reply
-      // While a join is pending, the generation may have passed without this member having been told yet.
-      const outdated = !this.isCurrent(input) || this.#round?.joining === true
-      if (error === KafkaCode.NONE || error === KafkaCode.REBALANCE_IN_PROGRESS) {
-        this.renewSession(sentAt)
-        if (error === KafkaCode.NONE) this.calmAt = Math.max(this.calmAt, sentAt)
-        else if (!outdated) this.#rejoin ??= 'the group is rebalancing'
-      } else if (!evictions.includes(error) && error !== KafkaCode.FENCED_INSTANCE_ID) {
-        return this.retryOrFail(this.heartbeats, 'send a heartbeat to', reply, now)
-      } else if (this.isCurrent(input) && !(outdated && error === KafkaCode.ILLEGAL_GENERATION)) {
-        if (error === KafkaCode.FENCED_INSTANCE_ID) return this.fail(now, this.refusal('send a heartbeat to', reply))
-        return this.lose(now, `a heartbeat met ${kafkaErrorName(error)}`, error)
+      const alive = error === KafkaCode.NONE || error === KafkaCode.REBALANCE_IN_PROGRESS
+      const fenced = error === KafkaCode.FENCED_INSTANCE_ID
+      if (!alive && !fenced && !evictions.includes(error)) {
+        this.retryOrFail(this.heartbeats, 'send a heartbeat to', reply, now)
+        return
       }
       this.heartbeats.succeeded(sentAt + this.#heartbeatPauseMs(now))
+      if (alive) this.renewSession(sentAt)
+      // While a join is pending, the generation may have passed without this member having been told yet.
+      const aboutGeneration = alive || error === KafkaCode.ILLEGAL_GENERATION
+      if (!this.isCurrent(input) || (aboutGeneration && this.#round?.joining)) return
+      if (error === KafkaCode.NONE) this.calmAt = Math.max(this.calmAt, sentAt)
+      else if (alive) this.#rejoin ??= 'the group is rebalancing'
+      else if (fenced) this.fail(now, this.refusal('send a heartbeat to', reply))
+      else this.lose(now, `a heartbeat met ${kafkaErrorName(error)}`, error)
     }
     this.heartbeats.start({ kind: 'heartbeat', input, timeoutMs: this.heartbeatTimeoutMs, done })
   }

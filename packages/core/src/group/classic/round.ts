@@ -110,13 +110,15 @@ export class Round {
   }
 
   #joined(reply: ReplyWith<Joined>, sentAt: number, now: number): void {
-    if (reply.error !== KafkaCode.NONE) return this.#refused(reply, now)
     const joined = reply as Joined
-    const assignor = this.#host.assignors.find(({ name }) => name === joined.protocol)
-    if (assignor === undefined) return this.#explain({ protocol: joined.protocol }, now)
-    this.#host.joined(joined, assignor, sentAt)
-    if (joined.leader !== joined.memberId) return this.#toSync(joined, [])
-    this.#step = { name: 'look', joined, assignor, members: readMembers(joined.members, this.#host.config.log) }
+    const assignor = this.#host.assignors.find(({ name }) => name === reply.protocol)
+    if (reply.error !== KafkaCode.NONE) this.#refused(reply, now)
+    else if (assignor === undefined) this.#explain(reply, now)
+    else {
+      this.#host.joined(joined, assignor, sentAt)
+      if (joined.leader !== joined.memberId) this.#toSync(joined, [])
+      else this.#step = { name: 'look', joined, assignor, members: readMembers(joined.members, this.#host.config.log) }
+    }
   }
 
   #toSync({ memberId, generation, protocol }: Joined, assignments: SyncRequest['assignments']): void {
