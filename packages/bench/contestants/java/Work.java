@@ -1,0 +1,115 @@
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.ObjectWriter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** The Java peers' side of job.ts, work.ts and tally.ts. */
+final class Work {
+  /** Jackson binds to a class faster than it builds a tree. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public static final class Order {
+    public long id, createdAt;
+    public int quantity, amount;
+    public String customer, sku, currency, status, note;
+    public Boolean processed;
+  }
+
+  private static final ObjectMapper MAPPER = new ObjectMapper();
+  private static final ObjectReader READER = MAPPER.readerFor(Order.class);
+  private static final ObjectWriter WRITER = MAPPER.writerFor(Order.class);
+  static final JsonNode JOB = unchecked(() -> MAPPER.readTree(System.getenv("BENCH_JOB")));
+  static final String WORKLOAD = JOB.get("workload").asText();
+  static final String TOPIC = JOB.get("topic").asText();
+  static final String BROKER = JOB.get("brokers").get(0).asText();
+  private static final boolean COUNT = WORKLOAD.equals("count"), CPU = WORKLOAD.equals("cpu"), WAIT = WORKLOAD.equals("wait");
+
+  private static final LongAdder count = new LongAdder(), checksum = new LongAdder();
+  private static volatile long firstAt;
+
+  interface Action<T> {
+    T run() throws IOException;
+  }
+
+  static <T> T unchecked(Action<T> action) {
+    try {
+      return action.run();
+    } catch (IOException error) {
+      throw new UncheckedIOException(error);
+    }
+  }
+
+  static Map<String, Object> consumerConfig() {
+    return new HashMap<>(Map.of(
+        "bootstrap.servers", BROKER,
+        "group.id", JOB.get("groupId").asText(),
+        "key.deserializer", ByteArrayDeserializer.class,
+        "value.deserializer", ByteArrayDeserializer.class,
+        "max.poll.records", 2000,
+        "receive.buffer.bytes", -1));
+  }
+
+  static Order parse(byte[] value) {
+    return unchecked(() -> READER.readValue(value));
+  }
+
+  static byte[] enrich(Order order) {
+    order.processed = true;
+    return unchecked(() -> WRITER.writeValueAsBytes(order));
+  }
+
+  /** Handles one value, in every workload but pipe, and returns its part of the checksum. */
+  static int handle(byte[] value) {
+    if (COUNT) return value.length;
+    int amount = parse(value).amount;
+    if (WAIT) sleep(10);
+    return CPU ? crunch(amount) : amount;
+  }
+
+  private static int crunch(int amount) {
+    int x = amount | 1;
+    for (int round = 0; round < 35_000; round++) {
+      x ^= x << 13;
+      x ^= x >>> 17;
+      x ^= x << 5;
+    }
+    return x == 0 ? 0 : amount;
+  }
+
+  static void begin() {
+    if (firstAt == 0) firstAt = System.nanoTime();
+  }
+
+  static void add(long sum, int records) {
+    checksum.add(sum);
+    count.add(records);
+  }
+
+  /** Prints the outcome when the work is done or time is up, and exits when stdin closes. */
+  static void watch() throws IOException {
+    var system = (com.sun.management.OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+    while (firstAt == 0) sleep(5);
+    long cpu = system.getProcessCpuTime(), deadline = firstAt + (long) (JOB.get("seconds").asDouble() * 1e9);
+    while (count.sum() < JOB.get("records").asLong() && System.nanoTime() < deadline) sleep(5);
+    System.out.printf(Locale.ROOT, "{\"count\":%d,\"checksum\":%d,\"firstAt\":%f,\"lastAt\":%f,\"cpuMs\":%f}%n",
+        count.sum(), checksum.sum(), firstAt / 1e6, System.nanoTime() / 1e6, (system.getProcessCpuTime() - cpu) / 1e6);
+    System.in.readAllBytes();
+    Runtime.getRuntime().halt(0);
+  }
+
+  private static void sleep(long ms) {
+    try {
+      Thread.sleep(ms);
+    } catch (InterruptedException error) {
+      throw new IllegalStateException(error);
+    }
+  }
+}

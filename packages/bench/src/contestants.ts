@@ -1,0 +1,44 @@
+export interface Contestant {
+  label: string
+  family: 'heddle' | 'node' | 'jvm' | 'ceiling'
+  /** Node's arguments in the stage, or for the JVM the main class. */
+  command: readonly string[]
+  processes?: number
+  heddleOptions?: Record<string, unknown>
+}
+
+const heddle = (label: string, heddleOptions?: Record<string, unknown>, command = ['heddle.ts']): Contestant => ({
+  label,
+  family: 'heddle',
+  command,
+  heddleOptions,
+})
+
+const cli = ['node_modules/heddle/dist/bin.js', 'run', 'heddle-handler.ts', '--config', 'heddle-cli.config.ts']
+
+const contestants = {
+  heddle: heddle('Heddle'),
+  'heddle-1': heddle('Heddle, one thread', { threads: 1 }),
+  'heddle-inline': heddle('Heddle, inline', { threads: 0 }),
+  'heddle-batch': heddle('Heddle, handleBatch'),
+  'heddle-eos': heddle('Heddle, exactly-once', { delivery: 'exactly-once' }),
+  'heddle-consumer': heddle('Heddle Consumer', {}, ['heddle-consumer.ts']),
+  'heddle-cli': heddle('heddle run', {}, cli),
+  kafkajs: { label: 'KafkaJS', family: 'node', command: ['kafkajs.ts'] },
+  'kafkajs-p-queue': { label: 'KafkaJS + p-queue', family: 'node', command: ['kafkajs.ts'] },
+  platformatic: { label: 'Platformatic, tuned', family: 'node', command: ['platformatic.ts'] },
+  'platformatic-default': { label: 'Platformatic, default', family: 'node', command: ['platformatic.ts'] },
+  'platformatic-2': {
+    label: 'Platformatic, two processes',
+    family: 'node',
+    command: ['platformatic.ts'],
+    processes: 2,
+  },
+  java: { label: 'Java client', family: 'jvm', command: ['JavaClient'] },
+  'parallel-consumer': { label: 'Parallel Consumer', family: 'jvm', command: ['ParallelConsumerPeer'] },
+  alone: { label: 'Handler alone, no Kafka', family: 'ceiling', command: ['alone.ts'] },
+} satisfies Record<string, Contestant>
+
+export type ContestantName = keyof typeof contestants
+
+export const CONTESTANTS: Record<ContestantName, Contestant> = contestants
