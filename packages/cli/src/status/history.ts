@@ -1,5 +1,3 @@
-import type { ProcessorStatus } from '@heddle/workers/status/processor-status'
-
 export const SAMPLE_INTERVAL_MS = 1000
 const KEPT_MS = 15 * 60_000
 
@@ -15,7 +13,7 @@ export interface Sample {
 export class History {
   readonly samples: Sample[] = []
 
-  add(at: number, { totals: { handled }, lag }: Pick<ProcessorStatus, 'totals' | 'lag'>): void {
+  add(at: number, { totals: { handled }, lag }: { totals: { handled: number }; lag: number }): void {
     const last = this.samples.at(-1)
     if (last !== undefined && at <= last.at) return
     const rate = last === undefined ? 0 : ((handled - last.handled) * 1000) / (at - last.at)

@@ -5,8 +5,8 @@ import { invalidOption } from './parse-options.ts'
 import { printable } from './printable.ts'
 
 /** Logs to stderr: readable lines on a terminal, JSON elsewhere. Writes are synchronous, so nothing is lost at exit. */
-export function createLogger(): Logger {
-  const level = process.env.HEDDLE_LOG_LEVEL?.toLowerCase() || 'info'
+export function createLogger(defaultLevel = 'info'): Logger {
+  const level = process.env.HEDDLE_LOG_LEVEL?.toLowerCase() || defaultLevel
   const known = [...Object.keys(levels.values), 'silent']
   if (!known.includes(level)) throw invalidOption(`HEDDLE_LOG_LEVEL must be one of ${known.join(', ')}.`)
 

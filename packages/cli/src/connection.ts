@@ -1,0 +1,101 @@
+import { Cluster } from '@heddle/core/cluster/cluster'
+import type { TopicMetadata } from '@heddle/core/cluster/cluster-view'
+import { KafkaCode, KafkaError } from '@heddle/core/cluster/kafka-error'
+import {
+  type ClientConfig,
+  clientOptionsShape,
+  parseOptions,
+  resolveClientConfig,
+} from '@heddle/core/config/client-options'
+import { HeddleError } from '@heddle/core/errors'
+import { listOffsets } from '@heddle/core/fetch/offset-lookup'
+import type { TopicPartition } from '@heddle/core/topic-partition'
+import { processorOptions } from '@heddle/workers/options'
+import { createTopicsV5 } from '@platformatic/kafka'
+import { z } from 'zod'
+import type { UncheckedOptions } from './options/config-file.ts'
+
+const TOPIC_ALREADY_EXISTS = 36
+const NOT_CONTROLLER = 41
+
+/** One `--config` file serves every command, so the processor's options are allowed here, and have no effect. */
+export function clientConfig(options: UncheckedOptions): ClientConfig {
+  const unused = Object.fromEntries(Object.keys(processorOptions.shape).map((name) => [name, z.unknown().optional()]))
+  return resolveClientConfig(parseOptions(z.strictObject({ ...unused, ...clientOptionsShape }), options))
+}
+
+/** Connects, runs `work`, and closes whatever comes of it. */
+export async function withCluster<Result>(
+  config: ClientConfig,
+  work: (cluster: Cluster) => Promise<Result>,
+): Promise<Result> {
+  const cluster = new Cluster(config)
+  try {
+    await cluster.connect()
+    return await work(cluster)
+  } finally {
+    cluster.close()
+  }
+}
+
+/** Undefined if it does not exist. */
+export function findTopic(cluster: Cluster, name: string): Promise<TopicMetadata | undefined> {
+  const action = `describe topic "${name}"`
+  return cluster.retry(action, async (signal) => {
+    const view = await cluster.metadataOnce([name], signal)
+    const code = view.topicError(name) ?? KafkaCode.NONE
+    if (code !== KafkaCode.NONE && code !== KafkaCode.UNKNOWN_TOPIC_OR_PARTITION) throw new KafkaError(code, action)
+    return view.topic(name)
+  })
+}
+
+export async function requireTopic(cluster: Cluster, name: string): Promise<TopicMetadata> {
+  const topic = await findTopic(cluster, name)
+  if (topic === undefined) throw new HeddleError('HEDDLE_UNKNOWN_TOPIC', `Topic "${name}" does not exist.`)
+  return topic
+}
+
+export interface LogRange extends TopicPartition {
+  readonly start: bigint
+  /** The next offset to be written, or the last stable one under `read_committed`. */
+  readonly end: bigint
+}
+
+export async function logRanges(cluster: Cluster, topics: readonly TopicMetadata[]): Promise<LogRange[]> {
+  const partitions = topics.flatMap(({ name, partitions }) =>
+    partitions.map((_, partition) => ({ topic: name, partition })),
+  )
+  const starts = await listOffsets(cluster, partitions, () => 'earliest')
+  const ends = await listOffsets(cluster, partitions, () => 'latest')
+  return partitions.map((partition, index) => ({
+    ...partition,
+    start: starts[index]!.offset,
+    end: ends[index]!.offset,
+  }))
+}
+
+/** Creates a topic with the cluster's own replication factor, unless it exists, and waits until it can be seen. */
+export async function createTopic(
+  cluster: Cluster,
+  name: string,
+  partitions: number,
+  settings: Record<string, string>,
+): Promise<TopicMetadata> {
+  const action = `create topic "${name}"`
+  const configs = Object.entries(settings).map(([setting, value]) => ({ name: setting, value }))
+  const topic = { name, numPartitions: partitions, replicationFactor: -1, assignments: [], configs }
+  return cluster.retry(action, async (signal) => {
+    // Under ZooKeeper, only the broker that is the controller accepts this request.
+    for (const nodeId of [...cluster.view.brokers.keys()]) {
+      const reply = await cluster
+        .channel(nodeId, 'admin')
+        .request([createTopicsV5.api], [[topic], 20_000, false], { signal })
+      const { errorCode, errorMessage } = reply.topics[0]!
+      if (errorCode === KafkaCode.NONE || errorCode === TOPIC_ALREADY_EXISTS) break
+      if (errorCode !== NOT_CONTROLLER) throw new KafkaError(errorCode, action, errorMessage)
+    }
+    const created = await findTopic(cluster, name)
+    if (created === undefined) throw new KafkaError(KafkaCode.UNKNOWN_TOPIC_OR_PARTITION, action)
+    return created
+  })
+}

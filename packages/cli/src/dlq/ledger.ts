@@ -1,0 +1,75 @@
+import type { Cluster } from '@heddle/core/cluster/cluster'
+import type { TopicMetadata } from '@heddle/core/cluster/cluster-view'
+import { invalidOption } from '@heddle/core/config/parse-options'
+import type { KafkaRecord } from '@heddle/core/records/record'
+import { createTopic, findTopic } from '../connection.ts'
+import type { RecordWriter } from '../record-writer.ts'
+import { toJson } from '../terminal/format.ts'
+import { readTopic } from './read-topic.ts'
+import { type LedgerEntry, ledgerEntry, ReplayedOffsets, toRanges } from './replayed-offsets.ts'
+
+/**
+ * Remembers which dead letters were resent, in a compacted topic. A group's offset could not: filters leave holes,
+ * commit metadata is too small for them, and Kafka forgets an idle group's offsets after a week.
+ */
+export class Ledger {
+  readonly #cluster: Cluster
+  readonly #deadLetters: TopicMetadata
+  readonly #name: string
+
+  constructor(cluster: Cluster, deadLetters: TopicMetadata, name = `${deadLetters.name}.replayed`) {
+    this.#cluster = cluster
+    this.#deadLetters = deadLetters
+    this.#name = name
+  }
+
+  async read(): Promise<ReplayedOffsets> {
+    const topic = await findTopic(this.#cluster, this.#name)
+    const entries: LedgerEntry[] = []
+    for await (const record of topic ? readTopic(this.#cluster, topic) : []) {
+      const entry = this.#parse(record)
+      const { name, id } = this.#deadLetters
+      if (entry.topic === name && (!entry.topicId || !id || entry.topicId === id)) entries.push(entry)
+    }
+    return new ReplayedOffsets(entries)
+  }
+
+  /** Creates the topic and proves that it can be written, so that nothing is resent which could not be recorded. */
+  async open(writer: RecordWriter): Promise<void> {
+    if (!(await findTopic(this.#cluster, this.#name))) {
+      await createTopic(this.#cluster, this.#name, 1, { 'cleanup.policy': 'compact' })
+    }
+    await this.#write(writer, [{ partition: 0, ranges: [] }])
+  }
+
+  add(writer: RecordWriter, resent: readonly KafkaRecord[]): Promise<void> {
+    const byPartition = [...Map.groupBy(resent, ({ partition }) => partition)]
+    const entries = byPartition.map(([partition, records]) => ({
+      partition,
+      ranges: toRanges(records.map(({ offset }) => offset)),
+    }))
+    return this.#write(writer, entries)
+  }
+
+  #write(writer: RecordWriter, entries: Pick<LedgerEntry, 'partition' | 'ranges'>[]): Promise<void> {
+    const { name: topic, id: topicId = null } = this.#deadLetters
+    return writer.write(
+      entries.map(({ partition, ranges }) => ({
+        topic: this.#name,
+        // No two entries with offsets share a key, so compaction removes none of them.
+        key: [topic, topicId, partition, ranges[0]?.[0], ranges.at(-1)?.[1]].join(' '),
+        value: toJson({ topic, topicId, partition, ranges }),
+      })),
+    )
+  }
+
+  #parse({ value, partition, offset }: KafkaRecord): LedgerEntry {
+    try {
+      return ledgerEntry.parse(JSON.parse(String(value)))
+    } catch {
+      throw invalidOption(
+        `Topic "${this.#name}" is not a replay ledger: see its record ${partition}:${offset}. Name another with --ledger.`,
+      )
+    }
+  }
+}

@@ -1,0 +1,85 @@
+import type { Cluster } from '@heddle/core/cluster/cluster'
+import type { TopicMetadata } from '@heddle/core/cluster/cluster-view'
+import { HeddleError } from '@heddle/core/errors'
+import type { EncodedOutput } from '@heddle/core/records/write/index'
+import { partitionName } from '@heddle/core/topic-partition'
+import { withoutDeadLetterHeaders } from '@heddle/workers/failures/dead-letter-headers'
+import { requireTopic } from '../connection.ts'
+import { RecordWriter } from '../record-writer.ts'
+import { type DeadLetter, REPLAYS_HEADER } from './dead-letter.ts'
+import type { Ledger } from './ledger.ts'
+
+// A window is sent, then recorded. It bounds what a crash between the two can make a later replay send again.
+const WINDOW_RECORDS = 500
+const WINDOW_BYTES = 512 * 1024
+
+export interface Resend {
+  readonly letter: DeadLetter
+  readonly output: EncodedOutput
+}
+
+/** Sends dead letters back as they first were, and records each in the ledger once it is acknowledged. */
+export class Resender {
+  /** How many have been sent and recorded. */
+  resent = 0
+  readonly #cluster: Cluster
+  readonly #ledger: Ledger
+  readonly #writer: RecordWriter
+  readonly #to: string | undefined
+  readonly #topics = new Map<string, Promise<TopicMetadata>>()
+  #window: Resend[] = []
+  #windowBytes = 0
+  #opened: Promise<void> | undefined
+
+  constructor(cluster: Cluster, ledger: Ledger, to: string | undefined) {
+    this.#cluster = cluster
+    this.#ledger = ledger
+    this.#writer = new RecordWriter(cluster)
+    this.#to = to
+  }
+
+  /** Writes nothing. Throws if this dead letter has nowhere to go, or is too large. */
+  async prepare(letter: DeadLetter): Promise<Resend> {
+    const { record, origin } = letter
+    const topic = this.#to ?? origin.topic
+    if (!topic) throw new HeddleError('HEDDLE_INVALID_OUTPUT', 'It names no original topic. Pass --to.')
+    if (!this.#topics.has(topic)) this.#topics.set(topic, requireTopic(this.#cluster, topic))
+    const { partitions } = await this.#topics.get(topic)!
+    // Its first producer may have partitioned in its own way, and the key's other records are where that put them.
+    const partition = topic === origin.topic && partitions[origin.partition ?? -1] ? origin.partition : undefined
+    const headers = withoutDeadLetterHeaders(record.headers).filter(([name]) => name !== REPLAYS_HEADER)
+    headers.push([REPLAYS_HEADER, Buffer.from(String(letter.replays + 1))])
+    return { letter, output: this.#writer.encode({ topic, partition, key: record.key, value: record.value, headers }) }
+  }
+
+  async add(resend: Resend): Promise<void> {
+    if (this.#window.length >= WINDOW_RECORDS || this.#windowBytes + resend.output.size > WINDOW_BYTES)
+      await this.flush()
+    this.#window.push(resend)
+    this.#windowBytes += resend.output.size
+  }
+
+  async flush(): Promise<void> {
+    const window = this.#window
+    this.#window = []
+    this.#windowBytes = 0
+    if (window.length === 0) return
+    this.#opened ??= this.#ledger.open(this.#writer)
+    await this.#opened
+
+    // Apart by destination, so that a refusal by one does not hide what the others accepted.
+    const groups = [
+      ...Map.groupBy(window, ({ output }) => partitionName({ ...output, partition: output.partition ?? -1 })).values(),
+    ]
+    const results = await Promise.allSettled(
+      groups.map((group) => this.#writer.send(group.map(({ output }) => output))),
+    )
+    const sent = groups.filter((_, index) => results[index]!.status === 'fulfilled').flat()
+    await this.#ledger.add(
+      this.#writer,
+      sent.map(({ letter }) => letter.record),
+    )
+    this.resent += sent.length
+    for (const result of results) if (result.status === 'rejected') throw result.reason
+  }
+}

@@ -1,0 +1,30 @@
+import { readFile } from 'node:fs/promises'
+import { resolve } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { invalidOption } from '@heddle/core/config/parse-options'
+import { messageOf } from '@heddle/core/errors'
+import { getProperties } from 'properties-file'
+
+/** Options as the user wrote them. The library checks them. */
+export type UncheckedOptions = Record<string, unknown> & { kafka?: Record<string, unknown> }
+
+/** The options in a `--config` file: a module's default export, or else Kafka properties. */
+export async function readConfigFile(path: string): Promise<UncheckedOptions> {
+  try {
+    return /\.[cm]?[jt]s$/.test(path) ? await importOptions(path) : { kafka: await readPropertiesFile(path) }
+  } catch (error) {
+    throw invalidOption(`Cannot load the --config file ${path}: ${messageOf(error)}`, { cause: error })
+  }
+}
+
+async function importOptions(path: string): Promise<UncheckedOptions> {
+  const options = await (await import(pathToFileURL(resolve(path)).href)).default
+  if (typeof options === 'object' && options !== null && !Array.isArray(options)) return options
+  throw new Error('its default export must be an object of options')
+}
+
+async function readPropertiesFile(path: string): Promise<Record<string, string>> {
+  const text = new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path))
+  // Kafka's own clients trim each value, passwords too.
+  return Object.fromEntries(Object.entries(getProperties(text)).map(([name, value]) => [name, value.trim()]))
+}

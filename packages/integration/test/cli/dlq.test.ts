@@ -1,0 +1,149 @@
+import { deadLetterHeaders } from '@heddle/workers/failures/dead-letter-headers'
+import { describe, expect, test } from 'vitest'
+import { rig } from '../../src/rig.ts'
+import { heddle } from './heddle.ts'
+
+/** A dead letter as the processor would write it for a record of `topic`. */
+function letter(
+  topic,
+  { key = 'k', value = 'v', partition = 0, headers = [], message = 'boom', groupId = 'billing', ...rest } = {},
+) {
+  const record = { topic, partition, offset: 2n ** 53n + 1n, timestamp: 1_700_000_000_000, headers }
+  const cause = { groupId, attempts: 5, error: { name: 'TypeError', message }, logAppendTime: false }
+  return { key, value, partition: 0, headers: deadLetterHeaders(record, cause), ...rest }
+}
+
+async function setUp(context, makeLetters) {
+  const [origin, dlt] = await Promise.all([rig.createTopic(3), rig.createTopic(2)])
+  await rig.produce(
+    dlt,
+    makeLetters((fields) => letter(origin, fields)),
+  )
+  const dlq = (command, ...flags) =>
+    heddle(['dlq', command, '--brokers', rig.brokers.join(), '--topic', dlt, ...flags], context)
+  async function json(command, ...flags) {
+    const child = dlq(command, '--json', ...flags)
+    await child.output()
+    return child.jsonLines()
+  }
+  return {
+    origin,
+    dlt,
+    dlq,
+    list: (...flags) => json('list', ...flags),
+    replay: async (...flags) => (await json('replay', ...flags))[0],
+    resent: async () => (await rig.readTopic(origin)).map(({ value }) => String(value)),
+  }
+}
+
+describe.concurrent('dlq list', () => {
+  test('shows origin and error, exact offsets, and values only when asked', async (context) => {
+    const { origin, list } = await setUp(context, (make) => [make({ partition: 2, value: Buffer.from([0xff, 0]) })])
+    const [shown] = await list()
+    expect(shown).toMatchObject({
+      id: '0:0',
+      key: 'k',
+      attempts: 5,
+      replayed: false,
+      origin: { topic: origin, partition: 2, offset: '9007199254740993', groupId: 'billing' },
+      error: { name: 'TypeError', message: 'boom' },
+    })
+    expect(shown).not.toHaveProperty('value')
+    expect((await list('--values'))[0].value).toEqual({ base64: '/wA=' })
+  })
+
+  test('lets no control character through, as a table or as JSON', async (context) => {
+    const noisy = 'a\u001b[2J\u009b1m\r\n\u202eb'
+    const { dlq } = await setUp(context, (make) => [make({ key: noisy, value: noisy, message: noisy })])
+    const [table, json] = await Promise.all([
+      dlq('list', '--values').output(),
+      dlq('list', '--values', '--json').output(),
+    ])
+    expect(table).toContain(String.raw`TypeError: a\u001b[2J\u009b1m\r\n\u202eb`)
+    expect(JSON.parse(json).key).toBe(noisy)
+    expect((table + json).replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u)
+  })
+
+  test('names a topic that is missing', async (context) => {
+    const { code, stderr } = await heddle(
+      ['dlq', 'list', '--brokers', rig.brokers.join(), '--topic', 'absent'],
+      context,
+    ).exited
+    expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringMatching(/^HEDDLE_UNKNOWN_TOPIC: .*absent/) })
+  })
+})
+
+describe.concurrent('dlq replay', () => {
+  test('sends key, value and headers back exactly, to the partition that they came from', async (context) => {
+    const headers = [
+      ['a', Buffer.from('1')],
+      ['a', null],
+      ['b', Buffer.alloc(0)],
+    ]
+    const { origin, replay } = await setUp(context, (make) => [
+      make({ key: null, value: Buffer.alloc(0), partition: 1, headers }),
+      make({ key: Buffer.alloc(0), value: null, partition: 2 }),
+    ])
+    expect(await replay()).toMatchObject({ replayed: 2, failed: [] })
+    const count = ['heddle-replays', Buffer.from('1')]
+    expect(await rig.readTopic(origin)).toMatchObject([
+      { partition: 1, key: null, value: Buffer.alloc(0), headers: [...headers, count] },
+      { partition: 2, key: Buffer.alloc(0), value: null, headers: [count] },
+    ])
+  })
+
+  test('never resends what an earlier one did, whatever the filters', async (context) => {
+    const numbers = [...Array(1200).keys()]
+    const { replay, list, resent } = await setUp(context, (make) =>
+      numbers.map((n) => ({
+        ...make({ key: `k${n % 3}`, value: String(n), message: n % 4 ? 'bad total' : 'Timed out' }),
+        partition: n % 2,
+      })),
+    )
+    expect(await replay('--error', 'timed')).toMatchObject({ replayed: 300, alreadyReplayed: 0 })
+    expect(await replay('--key', 'k1')).toMatchObject({ replayed: 300, alreadyReplayed: 100 })
+    expect(await list('--pending')).toHaveLength(600)
+    expect(await replay()).toMatchObject({ replayed: 600, alreadyReplayed: 600 })
+    expect(await replay()).toMatchObject({ replayed: 0, alreadyReplayed: 1200 })
+    expect((await resent()).map(Number).sort((a, b) => a - b)).toEqual(numbers)
+  })
+
+  test('a dry run writes nothing, and names what the real one then sends', async (context) => {
+    const { dlt, replay, resent } = await setUp(context, (make) => ['a', 'b', 'c'].map((value) => make({ value })))
+    expect(await replay('--dry-run', '--limit', '2')).toMatchObject({ dryRun: true, replayed: 2, ids: ['0:0', '0:1'] })
+    expect(await resent()).toEqual([])
+    expect(await rig.admin.listTopics()).not.toContain(`${dlt}.replayed`)
+    await replay('--limit', '2')
+    expect(await resent()).toEqual(['a', 'b'])
+  })
+
+  test('reports those with nowhere to go, sends the others, and keeps them for --to', async (context) => {
+    const { origin, dlq, replay, resent } = await setUp(context, (make) => [
+      { value: 'foreign', partition: 0 },
+      letter('deleted-long-ago', { value: 'orphan' }),
+      make({ value: 'fine' }),
+    ])
+    const { code, stderr } = await dlq('replay').exited
+    expect({ code, stderr }).toEqual({
+      code: 1,
+      stderr: expect.stringMatching(/^HEDDLE_REPLAY_FAILED.*0:0.*--to.*0:1.*deleted-long-ago/s),
+    })
+    expect(await resent()).toEqual(['fine'])
+    expect(await replay('--to', origin)).toMatchObject({ replayed: 2, alreadyReplayed: 1 })
+  })
+
+  test('a topic made again under the same name starts with nothing replayed', async (context) => {
+    const { origin, dlt, replay } = await setUp(context, (make) => [make()])
+    await replay()
+    await rig.deleteTopic(dlt)
+    await rig.createTopic(1, {}, dlt)
+    await rig.produce(dlt, [letter(origin)])
+    expect(await replay()).toMatchObject({ replayed: 1, alreadyReplayed: 0 })
+  })
+
+  test('a ledger that is some other topic is refused before anything is sent', async (context) => {
+    const { dlt, dlq, resent } = await setUp(context, (make) => [make()])
+    expect((await dlq('replay', '--ledger', dlt).exited).stderr).toContain('is not a replay ledger')
+    expect(await resent()).toEqual([])
+  })
+})
