@@ -53,7 +53,7 @@ function parseJson(text: string): unknown {
   }
 }
 
-function validator(schema: StandardSchemaV1): (input: unknown, tombstone: boolean) => unknown {
+export function validator(schema: StandardSchemaV1): (input: unknown, tombstone: boolean) => unknown {
   const standard = schema['~standard']
   const unwrap = (result: StandardSchemaV1.Result<unknown>, tombstone: boolean): unknown => {
     if (result.issues === undefined) return result.value

@@ -1,0 +1,94 @@
+import type { Type, types } from 'avsc'
+import { explainMissing, type PayloadDecoder } from './format.ts'
+import { PayloadCursor } from './payload-cursor.ts'
+import type { RegisteredSchema } from './registry-client.ts'
+
+/** Items such as null take no bytes, so the payload's length alone does not bound their number. */
+const MAX_EMPTY_ITEMS = 2 ** 20
+
+export async function avroDecoder({ text, references }: RegisteredSchema): Promise<PayloadDecoder> {
+  const { default: avro } = await import('avsc').catch(explainMissing('avsc', 'Decoding Avro'))
+  const long = avro.types.LongType.__with({
+    fromBuffer: (bytes: Buffer) => bytes.readBigInt64LE(),
+    toBuffer: (value: bigint) => Buffer.from(BigInt64Array.of(value).buffer),
+    fromJSON: BigInt,
+    toJSON: Number,
+    isValid: (value: unknown) => typeof value === 'bigint',
+    compare: (a: bigint, b: bigint) => Number(a > b) - Number(a < b),
+  })
+  const registry = { long }
+  const parse = (schema: string): Type =>
+    avro.Type.forSchema(JSON.parse(schema), {
+      registry,
+      omitRecordMethods: true,
+      // The registry's entry covers "long", but not its spelling as an object, which logical types use.
+      typeHook: (attributes) => ((attributes as { type?: unknown }).type === 'long' ? long : undefined),
+    })
+  for (const reference of references) parse(reference.text)
+  const type = parse(text)
+  // Confluent's serializers write a schema that is only "bytes" with no length.
+  if (type.typeName === 'bytes') return (payload) => payload
+  const hasCollections = /"type":"(array|map)"/.test(JSON.stringify(type.schema()))
+  return (payload) => {
+    if (hasCollections) checkLengths(type, payload)
+    const { value, offset } = type.decode(payload)
+    if (offset !== payload.length) throw new RangeError('it has the wrong length')
+    return value
+  }
+}
+
+/** avsc believes the item counts in a payload, so a few damaged bytes could spin it for ever or fill the heap. */
+function checkLengths(root: Type, payload: Buffer): void {
+  const cursor = new PayloadCursor(payload)
+  let itemsLeft = payload.length + MAX_EMPTY_ITEMS
+
+  const skipBlocks = (items: Type, keyed: boolean): void => {
+    for (let count = cursor.varint(); count !== 0; count = cursor.varint()) {
+      // A negative count is followed by the block's size.
+      if (count < 0) cursor.varint()
+      itemsLeft -= Math.abs(count)
+      if (!(itemsLeft >= 0)) throw new RangeError('it has too many items')
+      for (let left = Math.abs(count); left > 0; left--) {
+        if (keyed) cursor.skip(cursor.varint())
+        skip(items)
+      }
+    }
+  }
+
+  const skip = (type: Type): void => {
+    switch (type.typeName) {
+      case 'null':
+        break
+      case 'float':
+      case 'double':
+      case 'boolean':
+        cursor.skip(type.typeName === 'boolean' ? 1 : type.typeName === 'float' ? 4 : 8)
+        break
+      case 'fixed':
+        cursor.skip((type as types.FixedType).size)
+        break
+      case 'bytes':
+      case 'string':
+        cursor.skip(cursor.varint())
+        break
+      case 'record':
+      case 'error':
+        for (const field of (type as types.RecordType).fields) skip(field.type)
+        break
+      case 'union:wrapped':
+      case 'union:unwrapped':
+        skip((type as types.UnwrappedUnionType).types[cursor.varint()]!)
+        break
+      case 'array':
+        skipBlocks((type as types.ArrayType).itemsType, false)
+        break
+      case 'map':
+        skipBlocks((type as types.MapType).valuesType as Type, true)
+        break
+      default:
+        cursor.varint()
+    }
+  }
+
+  skip(root)
+}

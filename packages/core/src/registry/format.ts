@@ -1,0 +1,12 @@
+import { transientError } from './registry-client.ts'
+
+/** Decodes what follows the schema id. Its errors never quote the payload. */
+export type PayloadDecoder = (payload: Buffer) => unknown
+
+/** For `import(…).catch`, which also tells bundlers that the package is optional. */
+export function explainMissing(name: string, purpose: string): (cause: unknown) => never {
+  return (cause) => {
+    const message = `${purpose} needs the package ${name}. Run "npm install ${name}", then restart.`
+    throw transientError('HEDDLE_MISSING_DEPENDENCY', message, { cause })
+  }
+}

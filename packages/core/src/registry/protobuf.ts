@@ -1,0 +1,56 @@
+import type { IConversionOptions, ReflectionObject, Root, Type } from 'protobufjs'
+import { explainMissing, type PayloadDecoder } from './format.ts'
+import { PayloadCursor } from './payload-cursor.ts'
+import type { RegisteredSchema } from './registry-client.ts'
+
+const conversion: IConversionOptions = { longs: BigInt, enums: String, defaults: true, oneofs: true }
+
+/** `builtIn` holds the text of files that the registry knows by itself, and so does not list as references. */
+export async function protobufDecoder(
+  { text, references }: RegisteredSchema,
+  builtIn: Readonly<Record<string, string>> = {},
+): Promise<PayloadDecoder> {
+  const { default: protobuf } = await import('protobufjs').catch(explainMissing('protobufjs', 'Decoding Protobuf'))
+  const files = new Map([...Object.entries(builtIn), ...references.map(({ name, text }) => [name, text] as const)])
+  const root: Root = new protobuf.Root()
+  const loaded = new Set<string>()
+  const loadImports = (names: readonly string[] = []): void => {
+    for (const name of names) {
+      if (loaded.has(name)) continue
+      loaded.add(name)
+      const wellKnown = protobuf.common.get(name)
+      const file = files.get(name)
+      // A file that is nowhere to be had may only define options; a type that it would have defined fails below.
+      if (wellKnown) root.addJSON(wellKnown.nested!)
+      else if (file !== undefined) loadImports(protobuf.parse(file, root, { keepCase: true }).imports)
+    }
+  }
+  const messagesIn = (scope: ReflectionObject | null): Type[] =>
+    scope instanceof protobuf.Namespace ? scope.nestedArray.filter((nested) => nested instanceof protobuf.Type) : []
+
+  const main = protobuf.parse(text, root, { keepCase: true })
+  // Taken before the imports add theirs to the same package.
+  const topLevel = messagesIn(main.package === undefined ? root : root.lookup(`.${main.package}`))
+  loadImports(main.imports)
+  const nested = new Map<Type, Type[]>()
+  const prepare = (type: Type): void => {
+    if (nested.has(type)) return
+    nested.set(type, messagesIn(type))
+    for (const field of type.fieldsArray) {
+      const { resolvedType } = field.resolve() as typeof field
+      if (resolvedType instanceof protobuf.Type) prepare(resolvedType)
+    }
+    messagesIn(type).forEach(prepare)
+  }
+  topLevel.forEach(prepare)
+
+  return (payload) => {
+    // The payload opens with the path to its message among those of the file. An empty path means the first.
+    const cursor = new PayloadCursor(payload)
+    const depth = cursor.varint()
+    let type = topLevel[depth === 0 ? 0 : cursor.varint()]
+    for (let level = 1; level < depth && type !== undefined; level++) type = nested.get(type)![cursor.varint()]
+    if (type === undefined || depth < 0) throw new RangeError('it names a message that the schema lacks')
+    return type.toObject(type.decode(payload.subarray(cursor.position)), conversion)
+  }
+}
