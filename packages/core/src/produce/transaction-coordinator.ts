@@ -35,6 +35,7 @@ interface Call<Args extends unknown[], Reply> {
 
 /** The answer for the other partitions of a request in which one failed. */
 const OPERATION_NOT_ATTEMPTED = 55
+const TRANSACTIONAL_ID_NOT_FOUND = 105
 
 /** A coordinator is busy for a few milliseconds after every commit, while it writes the markers. */
 const BUSY_PAUSES_MS = [1, 1, 2, 2, 4, 4, 8, 8, 16, 32, 64, 128]
@@ -62,12 +63,14 @@ export class TransactionCoordinator {
     return { producerId, producerEpoch }
   }
 
+  /** Needs Kafka 3.0. An id that has expired has no state. */
   async describe(options: RetryOptions): Promise<ProducerIdentity & { transactionState: string }> {
     const { transactionStates } = await this.#call(options, {
       action: 'describe a transaction',
       api: describeTransactionsV0.api,
       args: [[this.id]],
-      codes: (reply) => reply.transactionStates.map(({ errorCode }) => errorCode),
+      codes: (reply) =>
+        reply.transactionStates.map(({ errorCode }) => errorCode).filter((code) => code !== TRANSACTIONAL_ID_NOT_FOUND),
     })
     return transactionStates[0]!
   }

@@ -22,6 +22,7 @@ export class TransactionalId {
   async renew(options: RetryOptions): Promise<ProducerIdentity> {
     // Nobody else knows a generated id, so there is no newer holder to yield to.
     const held = this.#chosenByUser ? this.#identity : undefined
+    if (held !== undefined) await this.#yieldToOpenSuccessor(held, options)
     try {
       this.#identity = await this.#coordinator.initialize(held, options)
     } catch (error) {
@@ -31,6 +32,13 @@ export class TransactionalId {
       })
     }
     return this.#identity
+  }
+
+  /** Kafka aborts an open transaction before it checks who asks, so a fenced producer must not ask. */
+  async #yieldToOpenSuccessor(held: ProducerIdentity, options: RetryOptions): Promise<void> {
+    const { producerId, producerEpoch, transactionState } = await this.#coordinator.describe(options)
+    const ours = producerId === held.producerId && producerEpoch === held.producerEpoch
+    if (transactionState === 'Ongoing' && !ours) throw this.#fenced(undefined)
   }
 
   /**

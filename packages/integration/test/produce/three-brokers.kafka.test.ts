@@ -1,0 +1,108 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import {
+  AclOperations,
+  AclPermissionTypes,
+  FindCoordinatorKeyTypes,
+  ResourcePatternTypes,
+  ResourceTypes,
+} from '@platformatic/kafka'
+import { afterAll, beforeAll, expect, test } from 'vitest'
+import { ClusterClient, type KafkaCluster, startKafka, until } from '../../src/rig.ts'
+import { batches, numbers, startProducer, toEveryPartition, valuesOf } from './harness.ts'
+
+const plainLogin = 'org.apache.kafka.common.security.plain.PlainLoginModule required'
+
+let kafka: KafkaCluster
+let client: ClusterClient
+
+beforeAll(async () => {
+  kafka = await startKafka({
+    nodes: 3,
+    listeners: { NAMED: { protocol: 'SASL_PLAINTEXT' } },
+    properties: {
+      'authorizer.class.name': 'org.apache.kafka.metadata.authorizer.StandardAuthorizer',
+      'super.users': 'User:ANONYMOUS',
+      'sasl.enabled.mechanisms': 'PLAIN',
+      'listener.name.named.plain.sasl.jaas.config': `${plainLogin} user_reader="test";`,
+      'allow.everyone.if.no.acl.found': true,
+      'transactional.id.expiration.ms': 3000,
+      'transaction.remove.expired.transaction.cleanup.interval.ms': 500,
+    },
+  })
+  client = new ClusterClient(kafka.brokers)
+})
+
+afterAll(async () => {
+  await client?.close()
+  await kafka?.stop()
+})
+
+const nobody = (groupId: string) => ({ groupId, generation: -1, memberId: '', instanceId: null })
+
+test('a topic that the producer may not write to is a coded error, and other topics go on', async (t) => {
+  const [closed, open] = await Promise.all([client.createTopic(), client.createTopic()])
+  const readOnly = {
+    resourceType: ResourceTypes.TOPIC,
+    resourceName: closed,
+    resourcePatternType: ResourcePatternTypes.LITERAL,
+    principal: 'User:*',
+    host: '*',
+    operation: AclOperations.READ,
+    permissionType: AclPermissionTypes.ALLOW,
+  }
+  await client.admin.createAcls({ creations: [readOnly] })
+  for (const transactionalId of [undefined, 'refused']) {
+    const producer = startProducer(t, {
+      brokers: kafka.listener('NAMED'),
+      transactionalId,
+      'security.protocol': 'SASL_PLAINTEXT',
+      'sasl.mechanism': 'PLAIN',
+      'sasl.jaas.config': `${plainLogin} username="reader" password="test";`,
+    })
+    const refusal = await until(() => producer.send(batches(closed, ['x'])).catch((error) => error))
+    expect(refusal).toMatchObject({ code: 'HEDDLE_AUTHORIZATION', message: expect.stringContaining(closed) })
+    if (transactionalId) await producer.abortTransaction()
+    await producer.send(batches(open, ['y']))
+  }
+})
+
+test('a producer whose transactional id expired while it was idle aborts and goes on', async (t) => {
+  const topic = await client.createTopic()
+  const producer = startProducer(t, { brokers: kafka.brokers, 'transactional.id': 'idle' })
+  await producer.send(batches(topic, ['before']))
+  await producer.commitTransaction([], nobody('idle'))
+  await sleep(5000)
+  await expect(producer.send(batches(topic, ['refused']))).rejects.toMatchObject({ code: 'HEDDLE_TRANSACTION_ABORTED' })
+  await producer.abortTransaction()
+  await producer.send(batches(topic, ['after']))
+  await producer.commitTransaction([], nobody('idle'))
+  await until(async () => (await valuesOf(topic, client)).length > 1)
+  expect(await valuesOf(topic, client)).toEqual(['before', 'after'])
+})
+
+test('killing a leader and transaction coordinator under load loses, repeats and reorders nothing', async (t) => {
+  const [plainTopic, atomicTopic] = await Promise.all([client.createTopic(3), client.createTopic(3)])
+  const plain = startProducer(t, { brokers: kafka.brokers })
+  const atomic = startProducer(t, { brokers: kafka.brokers, transactionalId: 'load', 'transaction.timeout.ms': 60_000 })
+  const [coordinator] = await client.admin.findCoordinator({
+    keyType: FindCoordinatorKeyTypes.TRANSACTION,
+    keys: ['load'],
+  })
+  expect((await client.partitions(plainTopic)).map(({ leader }) => leader)).toContain(coordinator!.nodeId)
+  let killed: Promise<void> | undefined
+  for (let round = 0; round < 12; round++) {
+    const sends = numbers(20, round * 20).flatMap((value) => [
+      plain.send(toEveryPartition(plainTopic, 3, [value])),
+      atomic.send(toEveryPartition(atomicTopic, 3, [value])),
+    ])
+    if (round === 5) killed = sends[8]!.then(() => kafka.node(coordinator!.nodeId).kill())
+    const offsets = [{ topic: plainTopic, partition: 0, offset: BigInt(round) }]
+    await Promise.all([...sends, atomic.commitTransaction(offsets, nobody('load'))])
+  }
+  await killed
+  await using survivors = new ClusterClient(kafka.nodes.filter(({ running }) => running).map(({ address }) => address))
+  const expected = [...numbers(240), ...numbers(240), ...numbers(240)]
+  expect(await valuesOf(plainTopic, survivors)).toEqual(expected)
+  await until(async () => (await valuesOf(atomicTopic, survivors)).length >= expected.length)
+  expect(await valuesOf(atomicTopic, survivors)).toEqual(expected)
+})
