@@ -2,10 +2,8 @@ export type { BrokerOptions } from './broker/broker-options.ts'
 export {
   type EmbeddedBroker,
   type PartitionState,
-  type ProduceOptions,
   type ReadOptions,
   startBroker,
-  type TestRecord,
 } from './broker/embedded-broker.ts'
 export type { WaitOptions } from './broker/wait-for.ts'
 export { type Clock, ManualClock } from './coordinator/clock.ts'
@@ -17,6 +15,7 @@ export type { Guarantees } from './history/checks/check.ts'
 export type { HistoryEvent } from './history/events.ts'
 export { HistoryWriter, type HistoryWriterOptions, type LoggedRecord } from './history/history-writer.ts'
 export { readHistory } from './history/read-history.ts'
+export type { ProduceOptions, TestRecord } from './log/encode-batches.ts'
 export type { TopicOptions } from './log/topics.ts'
 export type { ApiName, ReplyOf, RequestOf } from './protocol/apis.ts'
 export type { KafkaErrorName } from './protocol/kafka-errors.ts'

@@ -72,7 +72,6 @@ export class Connection {
       nodeId,
       clientId,
       request,
-      signal,
       muteMs: 0,
       forcedError: tooNew ? KafkaError.UNSUPPORTED_VERSION : 0,
       disconnect: () => this.drop(),

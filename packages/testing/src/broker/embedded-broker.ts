@@ -1,14 +1,13 @@
 import { HeddleError } from '@heddle/core/errors'
-import type { CodecName } from '@heddle/core/records/batch-layout'
 import type { Deserializer } from '@heddle/core/records/deserializers'
 import type { KafkaRecord } from '@heddle/core/records/record'
 import { RecordDecoder } from '@heddle/core/records/record-decoder'
-import { BatchAccumulator, OutputEncoder, type OutputRecord } from '@heddle/core/records/write/index'
 import { type PartitionOffset, partitionName } from '@heddle/core/topic-partition'
 import type { GroupDescription } from '../coordinator/group-coordinator.ts'
 import { Faults } from '../faults/faults.ts'
 import { describeCluster } from '../handlers/metadata.ts'
 import { Batch } from '../log/batch.ts'
+import { encodeBatches, type ProduceOptions, type TestRecord } from '../log/encode-batches.ts'
 import type { PartitionLog } from '../log/partition-log.ts'
 import type { Topic, TopicOptions } from '../log/topics.ts'
 import { invalidOption } from '../option-rules.ts'
@@ -18,15 +17,6 @@ import { type BrokerOptions, checkBrokerOptions, checkTopicOptions } from './bro
 import { ClusterState, HOST, type Node } from './cluster-state.ts'
 import { type Listener, listen } from './listener.ts'
 import { type WaitOptions, waitFor } from './wait-for.ts'
-
-export type TestRecord = Omit<OutputRecord, 'topic'>
-
-export interface ProduceOptions {
-  /** Default 'none'. */
-  readonly codec?: CodecName
-  /** Default 16 KiB, as in Java's producer. 1 gives each record its own batch. */
-  readonly maxBatchBytes?: number
-}
 
 export interface ReadOptions<Key, Value> extends WaitOptions {
   readonly key?: Deserializer<Key>
@@ -92,16 +82,10 @@ export class EmbeddedBroker implements AsyncDisposable {
   }
 
   /** Appends all the records or none, encoded and partitioned as `emit` does it. */
-  produce(
-    topic: string,
-    records: Iterable<TestRecord>,
-    { codec = 'none', maxBatchBytes = 16_384 }: ProduceOptions = {},
-  ): void {
+  produce(topic: string, records: Iterable<TestRecord>, options: ProduceOptions = {}): void {
     const { partitions } = this.#topic(topic)
-    const encoder = new OutputEncoder({ maxRecordBytes: Number.POSITIVE_INFINITY })
-    const accumulator = new BatchAccumulator({ codec, maxBatchBytes })
-    for (const record of records) accumulator.add(encoder.encode({ ...record, topic }), partitions.length)
-    for (const { partition, bytes } of accumulator.drain()) this.appendRaw(topic, partition, bytes)
+    for (const { partition, bytes } of encodeBatches(topic, partitions.length, records, options))
+      this.appendRaw(topic, partition, bytes)
   }
 
   /** Appends whole batches unchecked, damaged or not. An `offset` past the log's end leaves a gap, as compaction does. */

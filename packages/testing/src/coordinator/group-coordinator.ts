@@ -12,6 +12,9 @@ import {
   type SyncRequest,
 } from './member.ts'
 
+/** Comparing members' protocols takes quadratic time. Clients offer a handful. */
+const MAX_PROTOCOLS = 100
+
 export interface CoordinatorOptions {
   /** Kafka's `offset.metadata.max.bytes`, which counts UTF-16 units. Default 4096. */
   readonly offsetMetadataMaxBytes?: number
@@ -77,6 +80,8 @@ export class GroupCoordinator {
       reply({ errorCode: KafkaError.INVALID_GROUP_ID, memberId })
     } else if (sessionTimeoutMs < minSessionTimeoutMs || sessionTimeoutMs > maxSessionTimeoutMs) {
       reply({ errorCode: KafkaError.INVALID_SESSION_TIMEOUT, memberId })
+    } else if (request.protocols.length > MAX_PROTOCOLS) {
+      reply({ errorCode: KafkaError.INVALID_REQUEST, memberId })
     } else if (memberId !== '' && !this.#groups.has(groupId)) {
       reply({ errorCode: KafkaError.UNKNOWN_MEMBER_ID, memberId })
     } else {

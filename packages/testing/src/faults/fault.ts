@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events'
 import { type WaitOptions, waitFor } from '../broker/wait-for.ts'
 import type { ApiName, ReplyOf, RequestOf } from '../protocol/apis.ts'
 
@@ -16,8 +17,6 @@ export interface LiveExchange<Name extends ApiName = ApiName> extends Exchange<N
   forcedError: number
   /** How long the connection stays unread after the reply. */
   muteMs: number
-  /** Aborts when the connection closes. */
-  readonly signal: AbortSignal
   disconnect(): void
 }
 
@@ -60,6 +59,8 @@ export class ArmedFault<Name extends ApiName> implements Fault<Name> {
     this.#stage = stage
     this.#action = action
     this.#closed = closed
+    // Any number of connections may wait on one fault.
+    setMaxListeners(0, this.#removal.signal)
   }
 
   async apply(stage: Stage, candidate: LiveExchange): Promise<void> {

@@ -16,8 +16,8 @@ import {
 /** The longest that a timer can be set for. */
 const FOREVER_MS = 2 ** 31 - 1
 
-export function pause(ms: number, ...signals: AbortSignal[]): Promise<void> {
-  return sleep(Math.min(ms, FOREVER_MS), undefined, { signal: AbortSignal.any(signals) }).catch(() => undefined)
+export function pause(ms: number, signal: AbortSignal): Promise<void> {
+  return sleep(Math.min(ms, FOREVER_MS), undefined, { signal }).catch(() => undefined)
 }
 
 function filterOf<Name extends ApiName>(match: Match<Name>): RequestFilter<Name> {
@@ -35,7 +35,8 @@ export class Faults {
 
   /** Later requests on the same connection wait behind it, as they do in Kafka. */
   delay<Name extends ApiName>(match: Match<Name>, ms: number, stage: Stage = 'reply'): Fault<Name> {
-    return this.#arm(match, stage, (exchange, removed) => pause(ms, removed, exchange.signal))
+    // It runs its course even if the client hangs up: a request that lands after its sender gave up is a case to test.
+    return this.#arm(match, stage, (_, removed) => pause(ms, removed))
   }
 
   /** Keeps the reply, or the request, until the fault is removed. */

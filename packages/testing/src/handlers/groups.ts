@@ -1,6 +1,7 @@
+import { partitionName } from '@heddle/core/topic-partition'
 import type { ReplyOf, RequestOf } from '../protocol/apis.ts'
 import { KafkaError } from '../protocol/kafka-errors.ts'
-import { type Call, eachPartition, type Handlers } from './handler.ts'
+import { type Call, distinct, eachPartition, type Handlers } from './handler.ts'
 
 function refusedFor(groupId: string, { cluster, nodeId, forcedError }: Call): number {
   return forcedError || cluster.checkCoordinator(groupId, nodeId)
@@ -16,12 +17,9 @@ function fetchOffsets(
   const isPerPartition = call.version < 2 || errorCode === KafkaError.UNSTABLE_OFFSET_COMMIT
   if (errorCode && !isPerPartition) return { errorCode }
 
-  const asked =
-    topics?.map(({ name, partitions }) => ({ name, partitions: partitions.map((partition) => ({ partition })) })) ??
-    Array.from(
-      Map.groupBy(groups.offsets(groupId), ({ topic }) => topic),
-      ([name, partitions]) => ({ name, partitions }),
-    )
+  const wanted = topics?.flatMap(({ name, partitions }) => partitions.map((partition) => ({ topic: name, partition })))
+  const byTopic = Map.groupBy(distinct(wanted ?? groups.offsets(groupId), partitionName), ({ topic }) => topic)
+  const asked = Array.from(byTopic, ([name, partitions]) => ({ name, partitions }))
   return {
     topics: eachPartition(asked, ({ partition }, topic) =>
       errorCode ? { errorCode } : { ...groups.offset(groupId, { topic, partition }) },
@@ -83,11 +81,16 @@ export const groupHandlers: Handlers<
 
   OffsetFetch(request, call) {
     if (call.version < 8) return fetchOffsets(request, call)
-    return { groups: request.groups.map((group) => ({ groupId: group.groupId, ...fetchOffsets(group, call) })) }
+    return {
+      groups: distinct(request.groups, ({ groupId }) => groupId).map((group) => ({
+        groupId: group.groupId,
+        ...fetchOffsets(group, call),
+      })),
+    }
   },
 
   DescribeGroups: ({ groupIds }, call) => ({
-    groups: [...new Set(groupIds)].map((groupId) => {
+    groups: distinct(groupIds).map((groupId) => {
       const errorCode = refusedFor(groupId, call)
       return errorCode ? { groupId, errorCode } : call.cluster.groups.describe(groupId)
     }),

@@ -19,6 +19,11 @@ export type Handlers<Names extends ApiName> = {
   [Name in Names]: (request: RequestOf<Name>, call: Call) => ReplyOf<Name> | Promise<ReplyOf<Name>>
 }
 
+/** Asking for one large thing many times must not multiply the reply. */
+export function distinct<T>(items: readonly T[], identity: (item: T) => unknown = (item) => item): T[] {
+  return [...new Map(items.map((item) => [identity(item), item])).values()]
+}
+
 /** Answers each partition of each topic in turn, keeping the names and numbers that were asked for. */
 export function eachPartition<Asked extends { partition: number }, Answer>(
   topics: readonly { name: string; partitions: Asked[] }[],

@@ -3,7 +3,7 @@ import type { Topic } from '../log/topics.ts'
 import { apiNames, apis, offeredVersions, type ReplyOf, type RequestOf } from '../protocol/apis.ts'
 import { NO_UUID } from '../protocol/field.ts'
 import { KafkaError, refusal } from '../protocol/kafka-errors.ts'
-import type { Call, Handlers } from './handler.ts'
+import { type Call, distinct, type Handlers } from './handler.ts'
 
 type Metadata = ReplyOf<'Metadata'>
 type TopicMetadata = NonNullable<Metadata['topics']>[number]
@@ -67,14 +67,11 @@ export const metadataHandlers: Handlers<'ApiVersions' | 'SaslHandshake' | 'Metad
     const { cluster, version } = call
     const wantsAll = topics === null || (version === 0 && topics.length === 0)
     const asked = wantsAll ? cluster.topics.all.map(({ name }) => ({ name, topicId: NO_UUID })) : topics
-    // Naming a large topic many times must not multiply the reply.
-    const distinct = new Map(
-      asked.map((topic) => [topic.topicId === NO_UUID ? topic.name : `#${topic.topicId}`, topic]),
-    )
+    const once = distinct(asked, ({ name, topicId }) => (topicId === NO_UUID ? name : `#${topicId}`))
     const mayCreate = allowAutoTopicCreation && cluster.options.autoCreateTopics === true
     return describeCluster(
       cluster,
-      [...distinct.values()].map((topic) => lookUp(topic, mayCreate, call)),
+      once.map((topic) => lookUp(topic, mayCreate, call)),
     )
   },
 

@@ -1,6 +1,6 @@
 import { NO_UUID } from '../protocol/field.ts'
 import { refusal } from '../protocol/kafka-errors.ts'
-import type { Handlers } from './handler.ts'
+import { distinct, type Handlers } from './handler.ts'
 
 const TOPIC_RESOURCE = 2
 
@@ -39,11 +39,12 @@ export const topicAdminHandlers: Handlers<'CreateTopics' | 'DeleteTopics' | 'Cre
   }),
 
   DescribeConfigs: ({ resources }, { cluster, forcedError }) => ({
-    resources: resources.map(({ type, name, keys }) => {
+    resources: distinct(resources, ({ type, name }) => `${type} ${name}`).map(({ type, name, keys }) => {
       if (forcedError || type !== TOPIC_RESOURCE) return { type, name, errorCode: forcedError }
       const topic = cluster.topics.named(name)
       if (!topic) return { type, name, ...refusal('UNKNOWN_TOPIC_OR_PARTITION') }
-      const configs = Object.entries(topic.configs).filter(([key]) => keys.length === 0 || keys.includes(key))
+      const wanted = new Set(keys)
+      const configs = Object.entries(topic.configs).filter(([key]) => wanted.size === 0 || wanted.has(key))
       return { type, name, configs: configs.map(([key, value]) => ({ name: key, value })) }
     }),
   }),

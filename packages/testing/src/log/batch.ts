@@ -67,7 +67,8 @@ export class Batch {
 
   /** Its records from `from` on, if it has any. Throws a coded error if the batch is damaged. */
   open({ topic, partition }: TopicPartition, from = this.baseOffset): Segment | undefined {
-    const baseOffset = from > this.baseOffset ? from : this.baseOffset
+    let { baseOffset } = this
+    if (from > baseOffset) baseOffset = from
     return new ChunkReader(
       { topic, partition, bytes: this.bytes, baseOffset, nextOffset: this.nextOffset },
       limits,

@@ -65,7 +65,7 @@ export class PartitionLog implements TopicPartition {
     const end = firstLost && firstLost.baseOffset < offset ? firstLost.baseOffset : offset
     this.endOffset = end
     if (this.startOffset > end) this.startOffset = end
-    this.#epochStarts = this.#epochStarts.map((start) => (start > end ? end : start))
+    for (const [epoch, start] of this.#epochStarts.entries()) if (start > end) this.#epochStarts[epoch] = end
     this.sequences = new ProducerSequences()
     for (const batch of this.#batches) this.sequences.remember(batch)
     this.elect(leader)

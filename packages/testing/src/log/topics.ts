@@ -3,7 +3,7 @@ import { type Refusal, refusal } from '../protocol/kafka-errors.ts'
 import { PartitionLog } from './partition-log.ts'
 
 /** Keeps one request from asking for more memory than a test has. */
-const MAX_PARTITIONS = 100_000
+const MAX_PARTITIONS = 20_000
 
 export interface TopicOptions {
   /** Default 1. */

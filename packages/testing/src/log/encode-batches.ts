@@ -1,0 +1,46 @@
+import { type CodecName, codecNames } from '@heddle/core/records/batch-layout'
+import {
+  BatchAccumulator,
+  type OutputBatch,
+  OutputEncoder,
+  type OutputRecord,
+  stampBatch,
+} from '@heddle/core/records/write/index'
+import { checkOptions, invalidOption, oneOf, whole } from '../option-rules.ts'
+
+export type TestRecord = Omit<OutputRecord, 'topic'>
+
+export interface ProduceOptions {
+  /** Default 'none'. */
+  readonly codec?: CodecName
+  /** Default 16 KiB, as in Java's producer. 1 gives each record its own batch. */
+  readonly maxBatchBytes?: number
+}
+
+const NOT_IDEMPOTENT = { producerId: -1n, producerEpoch: -1, baseSequence: -1, transactional: false }
+
+/** With `topic` and `offset`, which are ignored, so that what was read can be produced again. */
+const recordFields = new Set(['key', 'value', 'headers', 'partition', 'timestamp', 'topic', 'offset'])
+
+/** Finished batches, encoded and partitioned as `emit` does it. */
+export function encodeBatches(
+  topic: string,
+  partitionCount: number,
+  records: Iterable<TestRecord>,
+  options: ProduceOptions,
+): OutputBatch[] {
+  checkOptions(options, { codec: oneOf(...codecNames), maxBatchBytes: whole(1) }, 'produce')
+  const { codec = 'none', maxBatchBytes = 16_384 } = options
+  const encoder = new OutputEncoder({ maxRecordBytes: Number.POSITIVE_INFINITY })
+  const accumulator = new BatchAccumulator({ codec, maxBatchBytes })
+  for (const record of records) {
+    // Anything else would be stored as a tombstone, without a word.
+    if (typeof record !== 'object' || record === null || !Object.keys(record).every((name) => recordFields.has(name))) {
+      throw invalidOption(`A record must be an object with no fields but ${[...recordFields].join(', ')}.`)
+    }
+    accumulator.add(encoder.encode({ ...record, topic }), partitionCount)
+  }
+  const batches = accumulator.drain()
+  for (const { bytes } of batches) stampBatch(bytes, NOT_IDEMPOTENT)
+  return batches
+}

@@ -1,0 +1,200 @@
+import { codecNames } from '@heddle/core/records/batch-layout'
+import { json, string } from '@heddle/core/records/deserializers'
+import { describe, expect, test } from 'vitest'
+import { ManualClock, startBroker } from '../src/index.ts'
+import { KafkaError } from '../src/protocol/kafka-errors.ts'
+import { setUp } from './broker-with-clients.ts'
+import { batchOf, encodeRequest, joinRequest } from './wire-client.ts'
+
+const numbered = (count) => Array.from({ length: count }, (_, value) => ({ value }))
+const offsetsIn = async (broker) => (await broker.read('t')).map(({ offset }) => offset)
+const patient = { maxWaitMs: 600_000 }
+
+describe('records', () => {
+  test.each(codecNames)('are read back as they were produced, with codec %s', async (codec) => {
+    const { broker } = await setUp({ topics: { t: 3 } })
+    const sent = [
+      { key: 'é', value: { pad: 'x'.repeat(500) }, headers: { h: 'v' }, timestamp: 5, partition: 2 },
+      { partition: 0 },
+    ]
+    broker.produce('t', sent, { codec })
+    const [tombstone, record] = await broker.read('t', { key: string(), value: json() })
+    expect(tombstone).toMatchObject({ partition: 0, key: null, value: null })
+    expect(record).toMatchObject({ partition: 2, offset: 0n, key: 'é', value: sent[0].value, timestamp: 5 })
+    expect([...record.headers]).toEqual([['h', Buffer.from('v')]])
+  })
+
+  test.each([2n ** 31n, 2n ** 32n, 2n ** 53n])('keep exact offsets across %s', async (edge) => {
+    const { broker, client } = await setUp({ topics: { t: { startOffset: edge - 1n } } })
+    broker.produce('t', numbered(3))
+    expect(await offsetsIn(broker)).toEqual([edge - 1n, edge, edge + 1n])
+    expect(await client.ask('Fetch', 't', { offset: edge + 1n })).toMatchObject({
+      logStartOffset: edge - 1n,
+      highWatermark: edge + 2n,
+    })
+  })
+
+  test('may be appended raw after a gap, and deleted from the middle of a batch', async () => {
+    const { broker, client } = await setUp()
+    broker.produce('t', numbered(3))
+    broker.appendRaw('t', 0, Buffer.concat([batchOf(['a']), batchOf(['b'])]), 10n)
+    broker.deleteRecords('t', 0, 2n)
+    expect(await offsetsIn(broker)).toEqual([2n, 10n, 11n])
+    expect((await client.ask('Fetch', 't', { offset: 5n })).records.readBigInt64BE(0)).toBe(10n)
+  })
+
+  test('of a later partition come as a fragment when the reply is nearly full', async () => {
+    const { broker, client } = await setUp({ topics: { t: 2 } })
+    const batch = batchOf(['a'])
+    for (const partition of [0, 1]) broker.appendRaw('t', partition, batch)
+    const topics = [{ name: 't', partitions: [1, 0].map((partition) => ({ partition, maxBytes: 1000 })) }]
+    const reply = await client.send('Fetch', { topics, maxBytes: batch.length + 10 }, 12)
+    expect(reply.topics[0].partitions.map(({ records }) => records.length)).toEqual([batch.length, 10])
+  })
+
+  test('sent with acks=0 get no reply, and are stored though the client hangs up', async () => {
+    const { broker, client } = await setUp()
+    const request = encodeRequest('Produce', {
+      acks: 0,
+      topics: [{ name: 't', partitions: [{ records: batchOf(['a']) }] }],
+    })
+    client.socket.write(request)
+    expect((await client.ask('ListOffsets', 't', { timestamp: -1n })).offset).toBe(1n)
+    client.socket.end(Buffer.concat([request, request]))
+    expect(await broker.read('t', { count: 3 })).toHaveLength(3)
+  })
+})
+
+describe('a cluster', () => {
+  test('sends a waiting fetch away from a leader that has moved', async () => {
+    const { broker, client, open } = await setUp({ nodes: 2 })
+    const arrived = broker.faults.watch('Fetch')
+    const waiting = client.ask('Fetch', 't', {}, patient)
+    await arrived.reached()
+    broker.moveLeader('t', 0)
+    expect((await waiting).errorCode).toBe(KafkaError.NOT_LEADER_OR_FOLLOWER)
+    const errorAt = async (currentLeaderEpoch) => (await open(2).ask('Fetch', 't', { currentLeaderEpoch })).errorCode
+    expect([await errorAt(0), await errorAt(1)]).toEqual([KafkaError.FENCED_LEADER_EPOCH, 0])
+  })
+
+  test('says where an epoch ended after a truncation', async () => {
+    const { broker, client } = await setUp()
+    for (let i = 0; i < 3; i++) broker.produce('t', numbered(2))
+    broker.truncate('t', 0, 3n)
+    broker.produce('t', numbered(5))
+    const endOf = async (leaderEpoch) => (await client.ask('OffsetForLeaderEpoch', 't', { leaderEpoch })).endOffset
+    expect([await endOf(0), await endOf(1), await endOf(2)]).toEqual([2n, 7n, -1n])
+    expect((await client.ask('Fetch', 't', { offset: 2n })).records.readInt32BE(12)).toBe(1)
+  })
+
+  test('gives a topic that is made again a new id and no offsets', async () => {
+    const { broker, client } = await setUp()
+    const { topicId } = broker.metadata().topics[0]
+    await client.ask('OffsetCommit', 't', { offset: 4n }, { groupId: 'g' })
+    expect(broker.committed('g')).toEqual([{ topic: 't', partition: 0, offset: 4n, metadata: '' }])
+    broker.deleteTopic('t')
+    broker.createTopic('t')
+    expect((await client.ask('Fetch', 't', {}, { topicId }, 13)).errorCode).toBe(KafkaError.UNKNOWN_TOPIC_ID)
+    expect(broker.committed('g')).toEqual([])
+  })
+
+  test('spreads groups over its nodes, and moves one with its members', async () => {
+    const clock = new ManualClock()
+    const { broker, open } = await setUp({ nodes: 3, clock })
+    expect(['a', 'b', 'c'].map((groupId) => broker.group(groupId).coordinator)).toEqual([2, 3, 1])
+    const { memberId, generation } = await open(1).send('JoinGroup', joinRequest('c'), 3)
+    const beat = async (nodeId) =>
+      (await open(nodeId).send('Heartbeat', { groupId: 'c', memberId, generation })).errorCode
+    broker.moveCoordinator('c', { loadingMs: 100 })
+    expect([await beat(1), await beat(2)]).toEqual([
+      KafkaError.NOT_COORDINATOR,
+      KafkaError.COORDINATOR_LOAD_IN_PROGRESS,
+    ])
+    clock.advance(100)
+    expect(await beat(2)).toBe(0)
+    broker.evictMember('c', memberId)
+    expect(await beat(2)).toBe(KafkaError.UNKNOWN_MEMBER_ID)
+  })
+
+  test('fails over from a node that stops, which may come back on another port', async () => {
+    const { broker, client, open } = await setUp({ nodes: 2 })
+    await client.send('ApiVersions')
+    await broker.stopNode(1)
+    await expect(client.send('ApiVersions')).rejects.toThrow('connection closed')
+    expect(await open(2).send('Metadata')).toMatchObject({
+      brokers: [{ nodeId: 2 }],
+      topics: [{ partitions: [{ leader: 2, leaderEpoch: 1 }] }],
+    })
+    await broker.startNode(1, { port: 0 })
+    expect((await open(1).send('Metadata')).brokers.map(({ host, port }) => `${host}:${port}`)).toEqual(broker.brokers)
+  })
+
+  test("sends a consumer to its rack's replica", async () => {
+    const { broker, open } = await setUp({ nodes: 2, racks: ['a', 'b'] })
+    broker.produce('t', numbered(1))
+    expect(await open(1).ask('Fetch', 't', {}, { rackId: 'b' })).toMatchObject({
+      preferredReadReplica: 2,
+      records: { length: 0 },
+    })
+    expect((await open(2).ask('Fetch', 't', {}, { rackId: 'b' })).records.length).toBeGreaterThan(0)
+  })
+
+  test('offers no versions above its maximums, and creates topics only when told to', async () => {
+    const { client } = await setUp({ maxVersions: { Fetch: 12 }, autoCreateTopics: true })
+    const errorFor = async (allowAutoTopicCreation) =>
+      (await client.send('Metadata', { topics: [{ name: 'new' }], allowAutoTopicCreation })).topics[0].errorCode
+    expect([await errorFor(false), await errorFor(true)]).toEqual([KafkaError.UNKNOWN_TOPIC_OR_PARTITION, 0])
+    expect((await client.send('ApiVersions')).apis).toContainEqual({ key: 1, minVersion: 4, maxVersion: 12 })
+    await expect(client.ask('Fetch', 't', {}, {}, 13)).rejects.toThrow('connection closed')
+  })
+})
+
+describe('a wait', () => {
+  test('for a group ends when it has committed every end, and otherwise names what is behind', async () => {
+    const { broker, client } = await setUp({ topics: { t: 2 } })
+    broker.produce('t', [{ partition: 0 }, { partition: 0 }])
+    await client.ask('OffsetCommit', 't', { offset: 1n }, { groupId: 'g' })
+    await expect(broker.caughtUp('g', 't', { timeoutMs: 20 })).rejects.toMatchObject({
+      code: 'HEDDLE_WAIT_TIMEOUT',
+      message: 'After 20 ms, group g, with 0 members, was behind on t-0 (committed 1, ends at 2).',
+    })
+    const waiting = broker.caughtUp('g', ['t'])
+    await client.ask('OffsetCommit', 't', { offset: 2n }, { groupId: 'g' })
+    await waiting
+  })
+
+  test('ends when its signal aborts or the broker closes', async () => {
+    const { broker } = await setUp()
+    await expect(broker.read('t', { count: 1, signal: AbortSignal.abort(new Error('enough')) })).rejects.toThrow(
+      'enough',
+    )
+    const waiting = expect(broker.read('t', { count: 1 })).rejects.toMatchObject({ code: 'HEDDLE_INVALID_STATE' })
+    await broker.close()
+    await waiting
+  })
+})
+
+test('bad input gets a coded error that names the cause', async () => {
+  const { broker } = await setUp()
+  const port = Number(broker.brokers[0].split(':')[1])
+  for (const [attempt, cause] of [
+    [() => startBroker({ node: 2 }), "no option 'node'"],
+    [() => startBroker({ nodes: 0 }), "'nodes' must be"],
+    [() => startBroker({ port }), `cannot listen on port ${port}`],
+    [() => startBroker({ topics: { 'a b': 1 } }), "topic's name"],
+    [() => startBroker({ topics: { a: { startOffset: 5 } } }), 'a bigint'],
+    [() => broker.createTopic('t'), 'already exists'],
+    [() => broker.addPartitions('t', 1), 'above 1'],
+    [() => broker.produce('missing', []), "no topic 'missing'"],
+    [() => broker.produce('t', ['text']), 'must be an object'],
+    [() => broker.produce('t', [], { codec: 'lzma' }), "'codec' must be one of"],
+    [() => broker.moveLeader('t', 0, 2), 'no node 2'],
+    [() => broker.truncate('t', 0, 1n), 'where t-0 ends'],
+    [() => broker.appendRaw('t', 0, Buffer.alloc(70)), 'whole batches'],
+  ]) {
+    await expect(Promise.resolve().then(attempt)).rejects.toMatchObject({
+      code: 'HEDDLE_INVALID_OPTION',
+      message: expect.stringContaining(cause),
+    })
+  }
+})
