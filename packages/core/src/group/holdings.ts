@@ -53,14 +53,14 @@ export class Holdings {
   }
 
   /** Starts the next listener call, if one is due. */
-  advance(timeoutMs: number): void {
+  advance(timeoutMs: (call: ListenerCall) => number): void {
     if (this.call) return
     const start = (kind: ListenerCall, input: readonly TopicPartition[]): void => {
       const done = (): void => {
         this.call = undefined
         if (kind === 'revoked') this.held = without(this.held, input)
       }
-      this.call = { kind, input, timeoutMs, done }
+      this.call = { kind, input, timeoutMs: timeoutMs(kind), done }
     }
     const surplus = this.#surplus()
     if (this.#lost.length > 0) {

@@ -5,12 +5,18 @@ import type { MemberIdentity, Reply } from './coordinator.ts'
 import type { GroupConfig } from './group-config.ts'
 import type { GroupStatus } from './group-listener.ts'
 import { Holdings } from './holdings.ts'
-import { Slot, type Task } from './task.ts'
+import { type ListenerCall, Slot, type Task } from './task.ts'
 import { TopicWatch } from './topic-watch.ts'
 
-/** A listener gets this share of the rebalance timeout at most; the rest is for joining in time. */
-const MOST_LISTENER_SHARE = 0.9
-const LEAST_LISTENER_SHARE = 0.2
+/**
+ * In shares of the rebalance timeout: until when a listener may run, and what it gets even if that time has passed.
+ * The others leave room for a revocation to follow them, and that leaves room to join in time.
+ */
+const listenerShares: Record<ListenerCall, { until: number; atLeast: number }> = {
+  assigned: { until: 0.7, atLeast: 0.03 },
+  lost: { until: 0.7, atLeast: 0.03 },
+  revoked: { until: 0.9, atLeast: 0.1 },
+}
 const LEAVE_TIMEOUT_MS = 2000
 const QUICKEST_HEARTBEAT_MS = 50
 const EXPECTANT_HEARTBEAT_MS = 200
@@ -66,7 +72,7 @@ export abstract class Member {
   /** `committing` says that a commit or a transaction is in flight, under the present generation. */
   plan(now: number, committing: boolean): Plan {
     if (this.#outstays(now)) this.lose(now, `no heartbeat succeeded for ${this.sessionMs} ms`)
-    this.holdings.advance(this.#listenerMs(now))
+    this.holdings.advance((call) => this.#listenerMs(call, now))
     if (this.ending && this.holdings.idle && !this.#farewell && !this.ended) this.#sayFarewell(now)
     if (this.ended) return { tasks: [], wakeAt: Number.POSITIVE_INFINITY }
     if (this.#farewell) return { tasks: [this.#farewell], wakeAt: Number.POSITIVE_INFINITY }
@@ -76,7 +82,7 @@ export abstract class Member {
       this.advance(now, committing)
       if (this.failure || this.#outstays(now)) return this.plan(now, committing)
       this.topics.advance(now)
-      this.holdings.advance(this.#listenerMs(now))
+      this.holdings.advance((call) => this.#listenerMs(call, now))
     }
     const times = [this.#sessionEndsAt, ...this.alarms, ...slots.map((slot) => slot.dueAt)]
     return {
@@ -175,9 +181,10 @@ export abstract class Member {
     return now >= this.#sessionEndsAt && this.holdings.any
   }
 
-  #listenerMs(now: number): number {
+  #listenerMs(call: ListenerCall, now: number): number {
     const rebalanceMs = this.config.kafka['max.poll.interval.ms']
-    return Math.max(this.calmAt + rebalanceMs * MOST_LISTENER_SHARE - now, rebalanceMs * LEAST_LISTENER_SHARE)
+    const { until, atLeast } = listenerShares[call]
+    return Math.max(this.calmAt + rebalanceMs * until - now, rebalanceMs * atLeast)
   }
 
   #sayFarewell(now: number): void {
