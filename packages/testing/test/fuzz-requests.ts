@@ -49,7 +49,7 @@ const samples = apiNames.flatMap((name) => {
 const extremes = fc.constantFrom([0x7f, 0xff, 0xff, 0xff], [0xff, 0xff, 0xff, 0xff, 0x0f], [0x80, 0, 0, 0], [0], [0xff])
 const edit = fc.tuple(fc.nat(), fc.oneof(extremes, fc.array(fc.nat(255), { minLength: 1, maxLength: 3 })))
 const outcomes = { answered: 0, closed: 0 }
-let client
+let client = new WireClient(broker.brokers[0])
 
 await fc.assert(
   fc.asyncProperty(
@@ -59,7 +59,7 @@ await fc.assert(
       for (const [at, values] of edits) Buffer.from(values).copy(bytes, 4 + (at % (bytes.length - 4)))
       bytes.writeInt32BE(bytes.length - 4)
       if (!broker.metadata().topics.some(({ name }) => name === 't')) broker.createTopic('t', 2)
-      if (client?.socket.destroyed !== false) client = new WireClient(broker.brokers[0])
+      if (client.socket.destroyed) client = new WireClient(broker.brokers[0])
       const outcome = await client.exchange(bytes).then(
         () => 'answered',
         () => 'closed',

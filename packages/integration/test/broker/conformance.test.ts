@@ -63,7 +63,7 @@ describe.concurrent('the log', () => {
         baseOffset: BigInt(version - 3),
       })
     }
-    let topicId
+    let topicId = ''
     for (const version of versionsOf('Metadata')) {
       const { topics } = await client.send('Metadata', { topics: [{ name: topic }] }, version)
       expect(topics).toMatchObject([{ name: topic, errorCode: 0, partitions: { length: 2 } }])
