@@ -85,7 +85,7 @@ export class ConsumerMember extends Member {
 
     const topics = this.topics.subscribed
     const joined = this.generation >= 0
-    if (topics === undefined || (!joined && (this.ending || !this.holdings.idle))) return
+    if (topics === undefined || (!joined && (this.ending || committing || !this.holdings.idle))) return
     if (topics !== this.#sentTopics || (this.#acknowledgementDue && !this.holdings.shedding))
       this.heartbeats.hasten(now)
     if (!this.heartbeats.ready(now) || (committing && now < this.#overdueAt)) return
