@@ -45,6 +45,7 @@ export const errorCodes = {
   HEDDLE_COMMIT_METADATA_TOO_LARGE: "A commit's metadata is larger than the broker's `offset.metadata.max.bytes`.",
   HEDDLE_INVALID_HISTORY: 'The history checker was given an event or a file that it cannot read.',
   HEDDLE_INTERNAL: 'Something failed that should not be able to. It is a bug in Heddle; the cause says where.',
+  HEDDLE_LISTENER_FAILED: 'A method of the rebalance listener threw. The cause is its error.',
 } as const
 
 export type ErrorCode = keyof typeof errorCodes

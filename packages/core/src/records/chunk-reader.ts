@@ -18,15 +18,19 @@ export interface ReadLimits {
 /** A batch that cannot be read. `offset` is the first offset that it withholds. */
 export class BatchError extends HeddleError {
   readonly offset: bigint
+  /** Where to seek to pass the batch over. Undefined if the damage hides where it ends. */
+  readonly nextOffset: bigint | undefined
 
   constructor(
     code: 'HEDDLE_CORRUPT_BATCH' | 'HEDDLE_BATCH_TOO_LARGE',
     place: TopicPartition,
     offset: bigint,
     why: string,
+    nextOffset?: bigint,
   ) {
     super(code, `The batch at offset ${offset} of ${partitionName(place)} cannot be read: ${why}.`)
     this.offset = offset
+    this.nextOffset = nextOffset
   }
 }
 
@@ -180,6 +184,9 @@ export class ChunkReader {
 
   /** Placed at the end of the last good batch, since the bad one's own base offset cannot be trusted. */
   #error(code: 'HEDDLE_CORRUPT_BATCH' | 'HEDDLE_BATCH_TOO_LARGE', why: string): BatchError {
-    return new BatchError(code, this.#chunk, this.#chunk.baseOffset + BigInt(Math.max(this.#nextSlot, 0)), why)
+    const { baseOffset, nextOffset } = this.#chunk
+    const after = this.#isWhole(this.#position) ? this.#endOf(this.#position) : this.#bytes.length
+    const resumeAt = this.#isWhole(after) ? this.#view.getBigInt64(after) : nextOffset
+    return new BatchError(code, this.#chunk, baseOffset + BigInt(Math.max(this.#nextSlot, 0)), why, resumeAt)
   }
 }

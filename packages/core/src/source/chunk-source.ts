@@ -5,7 +5,7 @@ import type { ClientConfig } from '../config/client-options.ts'
 import { HeddleError, messageOf } from '../errors.ts'
 import type { Cursor } from '../fetch/cursor.ts'
 import { listOffsets, type OffsetTarget, topicsOf } from '../fetch/offset-lookup.ts'
-import type { MemberIdentity } from '../group/coordinator.ts'
+import type { CommittedOffset, MemberIdentity } from '../group/coordinator.ts'
 import type { Group } from '../group/group.ts'
 import type { GroupStatus } from '../group/group-listener.ts'
 import { openGroup } from '../group/open-group.ts'
@@ -20,6 +20,10 @@ export interface CommitEntry {
   readonly owned: OwnedPartition | TopicPartition
   readonly offset: bigint
   readonly metadata?: string | null | undefined
+}
+
+function plainOffset({ topic, partition, offset, metadata }: PartitionOffset): PartitionOffset {
+  return { topic, partition, offset, metadata }
 }
 
 /** Membership, positions, fetching and commits, under both `Consumer` and the processor. It yields chunks. */
@@ -124,24 +128,28 @@ export class ChunkSource {
     this.#group?.resume()
   }
 
-  /** One request at a time. `read` is called at send time, and again for each retry. */
-  async commit(read: () => readonly CommitEntry[], signal?: AbortSignal): Promise<void> {
+  /** One request at a time. `read` is called at send time, and again for each retry. Resolves to what was stored. */
+  async commit(read: () => readonly CommitEntry[], signal?: AbortSignal): Promise<PartitionOffset[]> {
     const group = this.#needGroup('commit')
-    const entries = () =>
-      read().flatMap(({ owned, offset, metadata }) => {
+    let sent: (CommittedOffset & { cursor: Cursor | undefined })[] = []
+    const entries = (): typeof sent => {
+      sent = read().flatMap(({ owned, offset, metadata }) => {
         const cursor = 'take' in owned ? (owned as Cursor) : undefined
         const leaderEpoch = cursor?.epochBefore(offset) ?? -1
         const { topic, partition } = owned
         return cursor?.released ? [] : { topic, partition, offset, metadata: metadata ?? '', leaderEpoch, cursor }
       })
+      return sent
+    }
     await this.#gate.pass()
     await group.commit(
       entries,
-      ({ topic, partition, offset, metadata, cursor }) => {
-        if (cursor) cursor.committed = { topic, partition, offset, metadata }
+      (entry) => {
+        if (entry.cursor) entry.cursor.committed = plainOffset(entry)
       },
       signal,
     )
+    return sent.map(plainOffset)
   }
 
   /** Runs `work` in the commit queue. No JoinGroup is sent while it runs, and it never starts during a join. */
@@ -154,7 +162,7 @@ export class ChunkSource {
   /** Partitions with no offset are left out. */
   async fetchCommitted(partitions: readonly TopicPartition[], signal?: AbortSignal): Promise<PartitionOffset[]> {
     const offsets = await this.#needGroup('read committed offsets').fetchCommitted(partitions, signal)
-    return offsets.map(({ topic, partition, offset, metadata }) => ({ topic, partition, offset, metadata }))
+    return offsets.map(plainOffset)
   }
 
   /** In the order of `partitions`. */

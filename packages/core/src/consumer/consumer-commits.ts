@@ -1,0 +1,89 @@
+import type { ClientConfig } from '../config/client-options.ts'
+import { HeddleError, messageOf } from '../errors.ts'
+import type { ChunkSource, CommitEntry } from '../source/chunk-source.ts'
+import { type PartitionOffset, partitionName } from '../topic-partition.ts'
+import { checkOffsets } from './arguments.ts'
+import type { Interceptors } from './interceptors.ts'
+import type { RecordFeed } from './record-feed.ts'
+
+export type CommitCallback = (error: Error | undefined) => void
+
+/** A `Consumer`'s commits, by hand and automatic. */
+export class ConsumerCommits<Key, Value> {
+  /** Under group management, only owned partitions may be committed. */
+  isSubscribed = false
+  readonly #config: ClientConfig
+  readonly #source: ChunkSource
+  readonly #feed: RecordFeed<Key, Value>
+  readonly #interceptors: Interceptors<Key, Value>
+  readonly #isAutomatic: boolean
+  #timer: NodeJS.Timeout | undefined
+
+  constructor(source: ChunkSource, feed: RecordFeed<Key, Value>, interceptors: Interceptors<Key, Value>) {
+    this.#config = source.cluster.config
+    this.#source = source
+    this.#feed = feed
+    this.#interceptors = interceptors
+    this.#isAutomatic = this.#config.kafka['enable.auto.commit'] && this.#config.groupId !== undefined
+  }
+
+  /** Commits `offsets`, or else each partition's `position` or `processed` as it is at the time of the call. */
+  async commit(offsets: readonly PartitionOffset[] | undefined, upTo: 'position' | 'processed'): Promise<void> {
+    const entries = offsets === undefined ? this.#progress(upTo) : checkOffsets(offsets).map((one) => this.#entry(one))
+    const lostInHand = offsets === undefined && upTo === 'position' && this.#feed.lostInHand
+    const sent = await this.#send(() => entries)
+    if (lostInHand || sent.length < entries.length) {
+      throw new HeddleError('HEDDLE_COMMIT_FAILED', 'Some partitions were lost before their offsets could be committed')
+    }
+  }
+
+  /** Hands the outcome to `callback`, or logs a failure. */
+  report(commit: Promise<unknown>, callback?: CommitCallback): Promise<void> {
+    const warn = (error: unknown, message: string): void => this.#config.log.warn({ reason: messageOf(error) }, message)
+    return commit
+      .then(
+        () => callback?.(undefined),
+        (error: Error) => (callback ? callback(error) : warn(error, 'A commit failed')),
+      )
+      .catch((error: unknown) => warn(error, 'A commit callback failed'))
+  }
+
+  /** Commits what earlier polls returned, if `enable.auto.commit` is on. Never rejects. */
+  async autoCommit(signal?: AbortSignal): Promise<void> {
+    const moved = (): CommitEntry[] =>
+      this.#progress('processed').filter(
+        ({ owned, offset }) => offset !== this.#feed.need(owned).owned.committed?.offset,
+      )
+    if (this.#isAutomatic && moved().length > 0) await this.report(this.#send(moved, signal))
+  }
+
+  start(): void {
+    if (!this.#isAutomatic || this.#timer) return
+    this.#timer = setTimeout(async () => {
+      await this.autoCommit()
+      this.#timer?.refresh()
+    }, this.#config.kafka['auto.commit.interval.ms']).unref()
+  }
+
+  stop(): void {
+    clearTimeout(this.#timer)
+    this.#timer = undefined
+  }
+
+  #progress(upTo: 'position' | 'processed'): CommitEntry[] {
+    return this.#feed.readers.flatMap(({ owned, [upTo]: offset }) => (offset === undefined ? [] : { owned, offset }))
+  }
+
+  #entry({ offset, metadata, ...partition }: PartitionOffset): CommitEntry {
+    const owned = this.#feed.find(partition)?.owned
+    if (owned || !this.isSubscribed) return { owned: owned ?? partition, offset, metadata }
+    const why = 'it is not assigned to this consumer, and its owner may be further on'
+    throw new HeddleError('HEDDLE_COMMIT_FAILED', `Could not commit ${partitionName(partition)}: ${why}`)
+  }
+
+  async #send(read: () => readonly CommitEntry[], signal?: AbortSignal): Promise<readonly PartitionOffset[]> {
+    const sent = await this.#source.commit(read, signal)
+    if (sent.length > 0) this.#interceptors.onCommit(sent)
+    return sent
+  }
+}

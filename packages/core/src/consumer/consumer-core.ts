@@ -1,0 +1,109 @@
+import type { ClientConfig } from '../config/client-options.ts'
+import { HeddleError, messageOf } from '../errors.ts'
+import type { RecordDecoder } from '../records/record-decoder.ts'
+import { ChunkSource } from '../source/chunk-source.ts'
+import type { OwnedPartition, SeekTarget, SourceListener } from '../source/owned-partition.ts'
+import type { ConsumerRebalanceListener, RebalanceControls } from '../source/rebalance-listener.ts'
+import type { TopicPartition } from '../topic-partition.ts'
+import { checkSeekTarget } from './arguments.ts'
+import { ConsumerCommits } from './consumer-commits.ts'
+import { type ConsumerInterceptor, Interceptors } from './interceptors.ts'
+import { PollLoop } from './poll-loop.ts'
+import { RecordFeed } from './record-feed.ts'
+
+export function plainPartition({ topic, partition }: TopicPartition): TopicPartition {
+  return { topic, partition }
+}
+
+/** The parts of a `Consumer`, and how they answer the chunk source. */
+export class ConsumerCore<Key, Value> implements SourceListener {
+  readonly source: ChunkSource
+  readonly feed: RecordFeed<Key, Value>
+  readonly interceptors: Interceptors<Key, Value>
+  readonly commits: ConsumerCommits<Key, Value>
+  readonly loop: PollLoop<Key, Value>
+  listener: ConsumerRebalanceListener = {}
+  /** Above zero while the caller itself gives partitions up, so that no further poll is to be waited for. */
+  #leaving = 0
+  readonly #controls: RebalanceControls = {
+    commitSync: (offsets) => this.commits.commit(offsets, 'processed'),
+    commitAsync: (offsets, callback) => void this.commits.report(this.commits.commit(offsets, 'processed'), callback),
+    seek: (partition, target) => this.seek(partition, target),
+  }
+
+  constructor(
+    config: ClientConfig,
+    decoder: RecordDecoder<Key, Value>,
+    chain: readonly ConsumerInterceptor<Key, Value>[],
+  ) {
+    this.source = new ChunkSource(config, this)
+    this.feed = new RecordFeed(config, decoder)
+    this.interceptors = new Interceptors(chain, config.log)
+    this.commits = new ConsumerCommits(this.source, this.feed, this.interceptors)
+    this.loop = new PollLoop(this.source, this.feed, this.interceptors)
+  }
+
+  seek(partition: TopicPartition, target: SeekTarget): void {
+    const reader = this.feed.need(partition)
+    reader.seek(checkSeekTarget(target))
+    this.feed.offer(reader)
+  }
+
+  async leave(work: () => Promise<void>): Promise<void> {
+    this.#leaving++
+    this.feed.notify()
+    await work().finally(() => this.#leaving--)
+  }
+
+  async assigned(partitions: readonly OwnedPartition[]): Promise<void> {
+    this.feed.add(partitions)
+    await this.#tell('onPartitionsAssigned', partitions)
+  }
+
+  /** As in Java, partitions go only between polls, so that the last commit covers all that was returned. */
+  async revoked(partitions: readonly OwnedPartition[], deadline: AbortSignal): Promise<void> {
+    const handOver = async (): Promise<void> => {
+      await this.commits.autoCommit(deadline)
+      // A loss may have cut in, and has then told the listener.
+      const held = partitions.filter((owned) => this.feed.find(owned)?.owned === owned)
+      if (held.length > 0) await this.#tell('onPartitionsRevoked', held)
+      this.feed.remove(partitions)
+    }
+    await this.feed
+      .betweenPolls(handOver, () => this.#leaving > 0, deadline)
+      .catch((error: unknown) => {
+        if (!deadline.aborted) throw error
+        this.feed.remove(partitions)
+      })
+  }
+
+  async lost(partitions: readonly OwnedPartition[]): Promise<void> {
+    this.feed.remove(partitions)
+    await this.#tell(this.listener.onPartitionsLost ? 'onPartitionsLost' : 'onPartitionsRevoked', partitions)
+  }
+
+  changed(partition: OwnedPartition): void {
+    const reader = this.feed.find(partition)
+    if (reader) this.feed.offer(reader)
+  }
+
+  rewound(partition: OwnedPartition): void {
+    this.feed.find(partition)?.drop()
+  }
+
+  failed(error: HeddleError): void {
+    this.loop.failure = error
+    this.feed.notify()
+  }
+
+  async #tell(method: keyof ConsumerRebalanceListener, partitions: readonly TopicPartition[]): Promise<void> {
+    try {
+      await this.listener[method]?.(partitions.map(plainPartition), this.#controls)
+    } catch (cause) {
+      const error = new HeddleError('HEDDLE_LISTENER_FAILED', `${method} failed: ${messageOf(cause)}`, { cause })
+      this.source.cluster.config.log.error({ code: error.code }, error.message)
+      this.loop.listenerError ??= error
+      this.feed.notify()
+    }
+  }
+}

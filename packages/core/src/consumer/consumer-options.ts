@@ -1,0 +1,29 @@
+import { z } from 'zod'
+import { type ClientOptions, clientOptionsShape } from '../config/client-options.ts'
+import type { Deserializer } from '../records/deserializers.ts'
+import type { ConsumerInterceptor } from './interceptors.ts'
+
+const deserializer = z.custom<Deserializer<unknown>>(
+  (value) => typeof (value as Deserializer<unknown> | null)?.deserialize === 'function',
+  'expected a deserializer, such as json() or string()',
+)
+
+const interceptor = z.custom<ConsumerInterceptor<unknown, unknown>>((value) => {
+  const methods = ['onConsume', 'onCommit', 'close'] as const
+  return methods.some((method) => typeof (value as ConsumerInterceptor | null)?.[method] === 'function')
+}, 'expected an object with onConsume, onCommit or close')
+
+/** What `Consumer` takes beyond the client options. */
+export const consumerOptionsShape = {
+  key: deserializer.optional().describe('Deserializes keys. The default is `bytes()`.'),
+  value: deserializer.optional().describe('Deserializes values. The default is `bytes()`.'),
+  interceptors: z.array(interceptor).readonly().default([]).describe('See each poll and each commit, in this order.'),
+}
+
+export const consumerOptions = z.strictObject({ ...clientOptionsShape, ...consumerOptionsShape })
+
+export interface ConsumerOptions<Key = Buffer | null, Value = Buffer | null> extends ClientOptions {
+  key?: Deserializer<Key>
+  value?: Deserializer<Value>
+  interceptors?: readonly ConsumerInterceptor<NoInfer<Key>, NoInfer<Value>>[]
+}

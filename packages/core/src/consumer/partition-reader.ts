@@ -1,0 +1,196 @@
+import type { HeddleError } from '../errors.ts'
+import type { Chunk } from '../records/chunk.ts'
+import { BatchError, ChunkReader, type ReadLimits } from '../records/chunk-reader.ts'
+import type { KafkaRecord } from '../records/record.ts'
+import type { RecordDecoder } from '../records/record-decoder.ts'
+import type { Segment } from '../records/segment.ts'
+import type { OwnedPartition, SeekTarget } from '../source/owned-partition.ts'
+
+/** How often a damaged batch is fetched again before its partition halts. */
+const MAX_REFETCHES = 2
+
+export interface ReaderHost<Key, Value> {
+  readonly decoder: RecordDecoder<Key, Value>
+  readonly limits: ReadLimits
+  /** The most records that async deserializers work on at once, for one partition. */
+  readonly lookahead: number
+  /** The reader may have something to return now. */
+  offer(reader: PartitionReader<Key, Value>): void
+}
+
+/** Records that async deserializers are working on, from the segment's index `from` on. */
+interface Lookahead<Key, Value> {
+  readonly from: number
+  results: PromiseSettledResult<KafkaRecord<Key, Value>>[] | undefined
+}
+
+/** Turns one partition's chunks into records, just before they are returned. */
+export class PartitionReader<Key, Value> {
+  readonly owned: OwnedPartition
+  paused = false
+  /** The first record that the last poll returned, until the caller comes back for more. */
+  inHandFrom: bigint | undefined
+  readonly #host: ReaderHost<Key, Value>
+  #chunk: Chunk | undefined
+  #chunkReader: ChunkReader | undefined
+  /** Always has a record left at `#index`. */
+  #segment: Segment | undefined
+  #index = 0
+  /** The position within an open chunk, between two segments. */
+  #resumeAt = 0n
+  #lookahead: Lookahead<Key, Value> | undefined
+  #halt: HeddleError | undefined
+  #damage = { offset: -1n, refetches: 0 }
+
+  constructor(owned: OwnedPartition, host: ReaderHost<Key, Value>) {
+    this.owned = owned
+    this.#host = host
+  }
+
+  /** The offset of the next record to return. */
+  get position(): bigint | undefined {
+    if (this.#segment) return this.#segment.offset(this.#index)
+    return this.#chunk ? this.#resumeAt : this.owned.position
+  }
+
+  /** The position without the records that the caller may still be working on. */
+  get processed(): bigint | undefined {
+    const { position, inHandFrom } = this
+    return position !== undefined && inHandFrom !== undefined && inHandFrom < position ? inHandFrom : position
+  }
+
+  /**
+   * Appends records until there are `max`, or its chunk ends. Returns whether it may have more right away.
+   * Throws at a record or batch that cannot be read, and does so again each time until a seek.
+   */
+  read(records: KafkaRecord<Key, Value>[], max: number): boolean {
+    while (records.length < max) {
+      const segment = this.#segment ?? this.#nextSegment()
+      if (!segment) return false
+      const end = Math.min(segment.count, this.#index + max - records.length)
+      const isWaiting = this.#lookahead ? this.#collect(records, end) : this.#decode(segment, records, end)
+      if (isWaiting) return false
+      if (this.#index === segment.count && this.#endSegment(segment)) break
+    }
+    return true
+  }
+
+  get isBetweenChunks(): boolean {
+    return this.#chunk === undefined
+  }
+
+  seek(target: SeekTarget): void {
+    this.#lookahead = undefined
+    const segment = this.#segment
+    // Stepping over a record needs no new fetch.
+    if (segment && typeof target === 'bigint' && target === segment.offset(this.#index) + 1n) {
+      if (++this.#index === segment.count) this.#endSegment(segment)
+      return
+    }
+    this.drop()
+    this.#damage = { offset: -1n, refetches: 0 }
+    this.owned.seek(target)
+  }
+
+  /** Forgets the open chunk. */
+  drop(): void {
+    if (this.#chunk) this.owned.release(this.#chunk)
+    this.#chunk = this.#chunkReader = this.#segment = this.#lookahead = this.#halt = undefined
+  }
+
+  /** Returns whether it has to wait for an async deserializer. */
+  #decode(segment: Segment, records: KafkaRecord<Key, Value>[], end: number): boolean {
+    const { decoder } = this.#host
+    let i = this.#index
+    try {
+      for (; i < end; i++) {
+        const record = decoder.decode(segment, i)
+        if (record instanceof Promise) {
+          this.#decodeAhead(segment, i, record)
+          return true
+        }
+        records.push(record)
+      }
+      return false
+    } finally {
+      this.#index = i
+    }
+  }
+
+  /** Waits outside `read`, so that a slow deserializer holds up neither other partitions nor a poll's timeout. */
+  #decodeAhead(segment: Segment, from: number, first: Promise<KafkaRecord<Key, Value>>): void {
+    const lookahead: Lookahead<Key, Value> = { from, results: undefined }
+    const length = Math.min(segment.count - from, this.#host.lookahead)
+    const pending = Array.from({ length }, async (_, i) =>
+      i === 0 ? first : this.#host.decoder.decode(segment, from + i),
+    )
+    this.#lookahead = lookahead
+    void Promise.allSettled(pending).then((results) => {
+      lookahead.results = results
+      if (this.#lookahead === lookahead) this.#host.offer(this)
+    })
+  }
+
+  #collect(records: KafkaRecord<Key, Value>[], end: number): boolean {
+    const { from, results } = this.#lookahead!
+    if (!results) return true
+    for (; this.#index < Math.min(end, from + results.length); this.#index++) {
+      const result = results[this.#index - from]!
+      if (result.status === 'fulfilled') records.push(result.value)
+      else {
+        // Kept only if the error cannot be raised in this poll. Otherwise the next one tries the record afresh.
+        if (records.length === 0) this.#lookahead = undefined
+        throw result.reason
+      }
+    }
+    if (this.#index === from + results.length) this.#lookahead = undefined
+    return false
+  }
+
+  /** Returns whether the chunk ended with it. */
+  #endSegment(segment: Segment): boolean {
+    this.#segment = undefined
+    this.#resumeAt = segment.offset(segment.count - 1) + 1n
+    if (this.#chunkReader!.done) this.drop()
+    return this.isBetweenChunks
+  }
+
+  #nextSegment(): Segment | undefined {
+    if (this.#halt) throw this.#halt
+    for (;;) {
+      if (!this.#chunk && !this.#openChunk()) return undefined
+      try {
+        this.#segment = this.#chunkReader!.next()
+      } catch (error) {
+        if (!(error instanceof BatchError)) throw error
+        this.#refetchOrHalt(error)
+        return undefined
+      }
+      this.#index = 0
+      if (this.#segment) return this.#segment
+      this.drop()
+    }
+  }
+
+  #openChunk(): boolean {
+    this.#chunk = this.owned.take()
+    if (!this.#chunk) {
+      if (this.owned.error) throw this.owned.error
+      return false
+    }
+    this.#chunkReader = new ChunkReader(this.#chunk, this.#host.limits)
+    this.#resumeAt = this.#chunk.baseOffset
+    return true
+  }
+
+  #refetchOrHalt(error: BatchError): void {
+    const offset = this.#resumeAt
+    if (this.#damage.offset !== offset) this.#damage = { offset, refetches: 0 }
+    if (error.code !== 'HEDDLE_CORRUPT_BATCH' || this.#damage.refetches++ >= MAX_REFETCHES) {
+      this.#halt = error
+      throw error
+    }
+    this.drop()
+    this.owned.seek(offset)
+  }
+}

@@ -1,0 +1,108 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import { invalidOption } from '../config/parse-options.ts'
+import { HeddleError } from '../errors.ts'
+import type { KafkaRecord } from '../records/record.ts'
+import type { ChunkSource } from '../source/chunk-source.ts'
+import type { Interceptors } from './interceptors.ts'
+import type { RecordFeed } from './record-feed.ts'
+
+/** A loop over buffered records never leaves the microtask queue by itself, which would starve fetches and heartbeats. */
+const LONGEST_TURN_MS = 2
+
+/** Waiting for records, and watching that the caller keeps coming back for them. */
+export class PollLoop<Key, Value> {
+  /** Why no poll can work any more. */
+  failure: HeddleError | undefined
+  /** To be raised by the next poll, once. */
+  listenerError: HeddleError | undefined
+  isClosed = false
+  readonly #source: ChunkSource
+  readonly #feed: RecordFeed<Key, Value>
+  readonly #interceptors: Interceptors<Key, Value>
+  #isPolling = false
+  #isSuspended = false
+  #polledAt = 0
+  #turnBeganAt = 0
+  #watchdog: NodeJS.Timeout | undefined
+
+  constructor(source: ChunkSource, feed: RecordFeed<Key, Value>, interceptors: Interceptors<Key, Value>) {
+    this.#source = source
+    this.#feed = feed
+    this.#interceptors = interceptors
+  }
+
+  /** Returns a promise only if it has to wait. */
+  poll(
+    max: number,
+    timeoutMs: number,
+    signal?: AbortSignal,
+  ): KafkaRecord<Key, Value>[] | Promise<KafkaRecord<Key, Value>[]> {
+    if (!(typeof timeoutMs === 'number' && timeoutMs >= 0)) throw invalidOption('poll needs a timeout in milliseconds')
+    if (this.#isPolling) throw new HeddleError('HEDDLE_INVALID_STATE', 'Another poll of this consumer is under way')
+    this.#feed.handBack()
+    this.#polledAt = performance.now()
+    if (this.#isSuspended) {
+      this.#source.rejoin()
+      this.watch()
+    }
+    signal?.throwIfAborted()
+    const isTurnOver = this.#polledAt - this.#turnBeganAt >= LONGEST_TURN_MS
+    return (isTurnOver ? undefined : this.#take(max)) ?? this.#wait(max, this.#polledAt + timeoutMs, signal)
+  }
+
+  /** From now on, a caller that stays away for `max.poll.interval.ms` leaves the group. */
+  watch(): void {
+    const { kafka, log } = this.#source.cluster.config
+    const intervalMs = kafka['max.poll.interval.ms']
+    const check = (): void => {
+      const awayMs = this.#isPolling ? 0 : performance.now() - this.#polledAt
+      if (awayMs < intervalMs) this.#watchdog = setTimeout(check, intervalMs - awayMs).unref()
+      else {
+        log.warn(
+          { maxPollIntervalMs: intervalMs },
+          'No poll within max.poll.interval.ms: leaving the group until the next one',
+        )
+        this.#isSuspended = true
+        this.#source.suspend()
+      }
+    }
+    this.unwatch()
+    this.#polledAt = performance.now()
+    check()
+  }
+
+  unwatch(): void {
+    clearTimeout(this.#watchdog)
+    this.#isSuspended = false
+  }
+
+  #take(max: number): KafkaRecord<Key, Value>[] | undefined {
+    const error = this.failure ?? this.listenerError
+    if (error) {
+      this.listenerError = undefined
+      throw error
+    }
+    const records = this.#feed.take(max)
+    return records.length > 0 ? this.#interceptors.onConsume(records) : undefined
+  }
+
+  async #wait(max: number, deadline: number, signal: AbortSignal | undefined): Promise<KafkaRecord<Key, Value>[]> {
+    this.#isPolling = true
+    try {
+      await nextTurn()
+      this.#turnBeganAt = performance.now()
+      while (!this.isClosed) {
+        const records = this.#take(max)
+        if (records) return records
+        const leftMs = deadline - performance.now()
+        if (leftMs <= 0) break
+        await this.#feed.news(leftMs, signal)
+        this.#turnBeganAt = performance.now()
+      }
+      return []
+    } finally {
+      this.#isPolling = false
+      this.#polledAt = performance.now()
+    }
+  }
+}

@@ -1,0 +1,135 @@
+import { abortable } from '../cluster/retry.ts'
+import type { ClientConfig } from '../config/client-options.ts'
+import { HeddleError } from '../errors.ts'
+import type { ReadLimits } from '../records/chunk-reader.ts'
+import type { KafkaRecord } from '../records/record.ts'
+import type { RecordDecoder } from '../records/record-decoder.ts'
+import type { OwnedPartition } from '../source/owned-partition.ts'
+import { partitionName, type TopicPartition } from '../topic-partition.ts'
+import { PartitionReader, type ReaderHost } from './partition-reader.ts'
+
+/** The records of all assigned partitions, in turns of a chunk, and which of them the caller has in hand. */
+export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
+  readonly decoder: RecordDecoder<Key, Value>
+  readonly limits: ReadLimits
+  readonly lookahead: number
+  /** Set when partitions were lost while the caller had records of theirs in hand. */
+  lostInHand = false
+  readonly #readers = new Map<string, PartitionReader<Key, Value>>()
+  /** Those that may have something to return, in the order of their turns. */
+  readonly #ready = new Set<PartitionReader<Key, Value>>()
+  readonly #inHand: PartitionReader<Key, Value>[] = []
+  readonly #waiters = new Set<() => void>()
+  #holds = 0
+
+  constructor({ kafka, maxInflatedBatchBytes }: ClientConfig, decoder: RecordDecoder<Key, Value>) {
+    this.decoder = decoder
+    this.limits = { checkCrcs: kafka['check.crcs'], maxInflatedBatchBytes }
+    this.lookahead = kafka['max.poll.records']
+  }
+
+  get readers(): PartitionReader<Key, Value>[] {
+    return [...this.#readers.values()]
+  }
+
+  find(partition: TopicPartition): PartitionReader<Key, Value> | undefined {
+    return this.#readers.get(partitionName(partition))
+  }
+
+  need(partition: TopicPartition): PartitionReader<Key, Value> {
+    const reader = this.find(partition)
+    if (reader) return reader
+    throw new HeddleError('HEDDLE_INVALID_STATE', `${partitionName(partition)} is not assigned to this consumer`)
+  }
+
+  add(partitions: readonly OwnedPartition[]): void {
+    for (const owned of partitions) this.#readers.set(partitionName(owned), new PartitionReader(owned, this))
+  }
+
+  remove(partitions: readonly OwnedPartition[]): void {
+    for (const owned of partitions) {
+      const reader = this.find(owned)
+      if (reader?.owned !== owned) continue
+      this.lostInHand ||= reader.inHandFrom !== undefined
+      this.#readers.delete(partitionName(owned))
+      this.#ready.delete(reader)
+      reader.drop()
+    }
+    this.notify()
+  }
+
+  offer(reader: PartitionReader<Key, Value>): void {
+    if (!reader.paused) this.#ready.add(reader)
+    this.notify()
+  }
+
+  setPaused(reader: PartitionReader<Key, Value>, paused: boolean): void {
+    reader.paused = paused
+    this.#ready.delete(reader)
+    if (paused) reader.owned.pause()
+    else reader.owned.resume()
+    this.offer(reader)
+  }
+
+  /** Up to `max` records, which are then in hand. A partition's error is thrown only when no record precedes it. */
+  take(max: number): KafkaRecord<Key, Value>[] {
+    const records: KafkaRecord<Key, Value>[] = []
+    if (this.#holds > 0) return records
+    for (const reader of this.#ready) {
+      const first = records.length
+      try {
+        const hasMore = reader.read(records, max)
+        if (!hasMore || reader.isBetweenChunks) this.#ready.delete(reader)
+        if (hasMore) this.#ready.add(reader)
+      } catch (error) {
+        if (records.length > 0) break
+        // To the back of the line, so that a caller who polls on still gets the other partitions.
+        this.#ready.delete(reader)
+        this.#ready.add(reader)
+        throw error
+      } finally {
+        if (records.length > first && reader.inHandFrom === undefined) {
+          reader.inHandFrom = records[first]!.offset
+          this.#inHand.push(reader)
+        }
+      }
+      if (records.length >= max) break
+    }
+    return records
+  }
+
+  /** The caller is done with what it had in hand. */
+  handBack(): void {
+    this.lostInHand = false
+    if (this.#inHand.length === 0) return
+    for (let reader = this.#inHand.pop(); reader; reader = this.#inHand.pop()) reader.inHandFrom = undefined
+    if (this.#holds > 0) this.notify()
+  }
+
+  /** Runs `work` once the caller has nothing in hand or `isGone`, and returns no records until it ends. */
+  async betweenPolls(work: () => Promise<void>, isGone: () => boolean, deadline: AbortSignal): Promise<void> {
+    this.#holds++
+    try {
+      while (this.#inHand.length > 0 && !isGone()) await this.news(Infinity, deadline)
+      await abortable(work(), deadline)
+    } finally {
+      this.#holds--
+      this.notify()
+    }
+  }
+
+  /** Resolves at the next `notify`, or after `ms`. */
+  news(ms: number, signal?: AbortSignal): Promise<void> {
+    const { promise, resolve } = Promise.withResolvers<void>()
+    const timer = ms < 2 ** 31 ? setTimeout(resolve, ms) : undefined
+    this.#waiters.add(resolve)
+    return abortable(promise, signal).finally(() => {
+      clearTimeout(timer)
+      this.#waiters.delete(resolve)
+    })
+  }
+
+  notify(): void {
+    for (const waiter of this.#waiters) waiter()
+  }
+}
