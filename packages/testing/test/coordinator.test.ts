@@ -117,9 +117,9 @@ test('a session timeout out of range and an empty group id are refused', () => {
   expect(member({ groupId: '' }).join().joined.errorCode).toBe(KafkaError.INVALID_GROUP_ID)
 })
 
-test('whatever members do, each request is answered once, and a silent group empties', () => {
+test('whatever members do, each request is answered once, and a silent group empties', async () => {
   const step = fc.tuple(fc.nat(4), fc.constantFrom('join', 'join', 'sync', 'beat', 'leave', 'wait', 'move'))
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(step, { maxLength: 60, size: 'max' }), (steps) => {
       const { clock, coordinator, member, group } = setUp()
       const members = [
