@@ -27,7 +27,7 @@ class Leader {
   }
 }
 
-test('whatever fails, each batch that is not refused is written once and in order, also across the sequence wrap', () => {
+test('whatever fails, each batch that is not refused is written once and in order, also across the sequence wrap', async () => {
   const fate = fc.constantFrom('ok', 'ok', 'ok', 'not written', 'reply lost', 'hold back')
   const batch = fc.record({ count: fc.integer({ min: 1, max: 9 }), refused: fc.nat(9).map((n) => n === 9) })
   const scenario = [
@@ -68,7 +68,7 @@ test('whatever fails, each batch that is not refused is written once and in orde
     }
     expect(leader.log).toEqual([...batches.keys()].filter((id) => !batches[id]!.refused))
   })
-  fc.assert(property, { seed: 1, numRuns: 1000 })
+  await fc.assert(property, { seed: 1, numRuns: 1000 })
 })
 
 test('five batches go at once only to one broker, and only soon after an acknowledgement', () => {

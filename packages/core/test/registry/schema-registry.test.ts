@@ -145,7 +145,7 @@ test('random payloads are decoded or refused, and never hang', async () => {
       expect((error as Error).message).toMatch(/^it does not match/)
     }
   })
-  fc.assert(property, { seed: 1, numRuns: 3000 })
+  await fc.assert(property, { seed: 1, numRuns: 3000 })
 })
 
 test('a Protobuf type that is built into the registry is named in the error, and can be supplied', async () => {

@@ -43,7 +43,9 @@ test.concurrent("Java's read_committed consumer sees committed transactions and 
 })
 
 test.concurrent('a commit covers the sends before it, awaited or not, and none after it', async (t) => {
-  const { producer, send, commit, expectCommitted } = await setUp(t, {}, 2)
+  const proxy = await startProxy({ test: t })
+  proxy.delay('Produce', 40, { on: 'request' })
+  const { producer, send, commit, expectCommitted } = await setUp(t, { brokers: proxy.brokers }, 2)
   const calls = numbers(20).flatMap((value) => [send(value), commit(BigInt(value))])
   await Promise.all([...calls, send('never committed')])
   await producer.abortTransaction()

@@ -45,7 +45,7 @@ const record = fc.record({
 })
 const asBytes = (data: string | Uint8Array | null) => (data === null ? null : Buffer.from(data))
 
-test('any records read back as they were written, in order, under every codec and batch size', () => {
+test('any records read back as they were written, in order, under every codec and batch size', async () => {
   const options = fc.record({
     codec: fc.constantFrom(...codecNames),
     maxBatchBytes: fc.integer({ min: 1, max: 99_999 }),
@@ -61,10 +61,10 @@ test('any records read back as they were written, in order, under every codec an
     expect(JSON.stringify(batches.flatMap(read))).toBe(JSON.stringify(expected))
     expect(batches.filter(({ bytes, recordCount }) => bytes.length > maxBatchBytes && recordCount > 1)).toEqual([])
   })
-  fc.assert(property, seeded)
+  await fc.assert(property, seeded)
 })
 
-test('a key goes to the partition that another murmur2 picks', () => {
+test('a key goes to the partition that another murmur2 picks', async () => {
   const property = fc.property(
     fc.uint8Array({ maxLength: 100 }),
     fc.integer({ min: 1, max: 999 }),
@@ -73,7 +73,7 @@ test('a key goes to the partition that another murmur2 picks', () => {
       expect(batchesOf([{ key }], { partitions })[0]!.partition).toBe(expected)
     },
   )
-  fc.assert(property, seeded)
+  await fc.assert(property, seeded)
 })
 
 test('records with no key fill one partition at a time, and reach them all over several drains', () => {
