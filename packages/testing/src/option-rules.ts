@@ -12,6 +12,8 @@ export const object: Rule = [
   (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
 ]
 
+export const anything: Rule = ['anything', () => true]
+export const text: Rule = ['a string', (value) => typeof value === 'string']
 export const flag: Rule = ['true or false', (value) => typeof value === 'boolean']
 export const oneOf = (...values: string[]): Rule => [
   `one of ${values.join(', ')}`,

@@ -22,6 +22,13 @@ const NOT_IDEMPOTENT = { producerId: -1n, producerEpoch: -1, baseSequence: -1, t
 /** With `topic` and `offset`, which are ignored, so that what was read can be produced again. */
 const recordFields = new Set(['key', 'value', 'headers', 'partition', 'timestamp', 'topic', 'offset'])
 
+/** A bare value, or one with a misspelt field, would otherwise become a tombstone without a word. */
+export function checkRecord(record: unknown): void {
+  if (typeof record === 'object' && record !== null && Object.keys(record).every((name) => recordFields.has(name)))
+    return
+  throw invalidOption(`A record must be an object with no fields but ${[...recordFields].join(', ')}.`)
+}
+
 /** Finished batches, encoded and partitioned as `emit` does it. */
 export function encodeBatches(
   topic: string,
@@ -34,10 +41,7 @@ export function encodeBatches(
   const encoder = new OutputEncoder({ maxRecordBytes: Number.POSITIVE_INFINITY })
   const accumulator = new BatchAccumulator({ codec, maxBatchBytes })
   for (const record of records) {
-    // Anything else would be stored as a tombstone, without a word.
-    if (typeof record !== 'object' || record === null || !Object.keys(record).every((name) => recordFields.has(name))) {
-      throw invalidOption(`A record must be an object with no fields but ${[...recordFields].join(', ')}.`)
-    }
+    checkRecord(record)
     accumulator.add(encoder.encode({ ...record, topic }), partitionCount)
   }
   const batches = accumulator.drain()
