@@ -47,7 +47,7 @@ function addRun(program: Command): void {
     .option('--threads <n>', 'worker threads; 0 runs the handler on the main thread', parse.wholeNumber)
     .addOption(new Option('--ordering <kind>', 'what runs in order').choices(['partition', 'key', 'none']))
     .option('--concurrency <n>', 'the most handler calls in flight', parse.positiveNumber)
-    .option('--rate-limit <n>', 'the most records per second', parse.positiveNumber)
+    .option('--max-records-per-second <n>', 'a rate limit', parse.positiveNumber)
     .addOption(
       new Option('--delivery <kind>', 'the guarantee').choices(['at-least-once', 'at-most-once', 'exactly-once']),
     )
@@ -56,7 +56,11 @@ function addRun(program: Command): void {
     .option('--batch-max-bytes <n>', 'the most bytes in one', parse.positiveNumber)
     .option('--batch-max-wait-ms <ms>', 'how long to wait for one to fill', parse.wholeNumber)
     .option('--max-buffered-bytes <n>', 'the budget for fetched records', parse.positiveNumber)
-    .option('--preload <module>', 'a module that every thread imports first; may be repeated', parse.repeated)
+    .option(
+      '--preload <module>',
+      'a module that every thread, the main one too, imports first; may be repeated',
+      parse.repeated,
+    )
     .optionsGroup('Failures:')
     .option('--max-attempts <n>', 'attempts at a record before it is dead-lettered or blocks', parse.positiveNumber)
     .option('--dead-letter <topic>', 'where records go that keep failing')

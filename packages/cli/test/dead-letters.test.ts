@@ -1,9 +1,9 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { matches } from '../src/dlq/dead-letter.ts'
 import { ReplayedOffsets, toRanges } from '../src/dlq/replayed-offsets.ts'
 
-test('the ledger holds exactly the offsets of all replays, however they interleave', () => {
+test('the ledger holds exactly the offsets of all replays, however they interleave', async () => {
   const replay = fc.record({ partition: fc.nat(1), offsets: fc.uniqueArray(fc.bigInt(0n, 40n)) })
   const holdsExactly = (replays) => {
     const ledger = new ReplayedOffsets(
@@ -13,7 +13,7 @@ test('the ledger holds exactly the offsets of all replays, however they interlea
       expect(ledger.has(0, offset)).toBe(replays.some((each) => each.partition === 0 && each.offsets.includes(offset)))
     }
   }
-  fc.assert(fc.property(fc.array(replay), holdsExactly), { seed: 1 })
+  await fc.assert(fc.property(fc.array(replay), holdsExactly), { seed: 1 })
 })
 
 const letter = {

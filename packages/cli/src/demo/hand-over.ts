@@ -60,7 +60,6 @@ export class HandOver {
       this.#join('A')
       await this.#until(() => this.#handled() >= Math.min(1, backlog))
       const startedAt = performance.now()
-      await this.#until(() => this.#handled() >= backlog / 4)
       const second = this.#join('B')
       await this.#until(() => second.status().partitions.length > 0)
       await topic.fillTo(records, this.#signal)

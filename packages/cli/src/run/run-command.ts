@@ -1,6 +1,8 @@
 import { createLogger } from '@heddle/core/config/default-logger'
 import { createProcessor } from '@heddle/workers'
+import { moduleUrl } from '@heddle/workers/plan'
 import type { ProcessorStatus } from '@heddle/workers/status/processor-status'
+import { preload } from '@heddle/workers/thread/load-handler'
 import { count, counted, duration, print, toJson } from '../terminal/format.ts'
 import { type RunFlags, runOptions } from './run-options.ts'
 
@@ -8,6 +10,8 @@ export async function runCommand(handlerFile: string | undefined, flags: RunFlag
   const options = await runOptions(handlerFile, flags)
   const logger = options.logger ?? createLogger()
   const processor = createProcessor({ ...options, logger })
+  // Metrics are reported from this thread, which has no program of the user's to start their telemetry SDK.
+  await preload((options.preload ?? []).map(moduleUrl))
 
   if (flags.statusPort !== undefined) {
     const { serveStatus } = await import('../status/serve-status.ts')

@@ -12,7 +12,7 @@ const optionFlags = [
   'threads',
   'ordering',
   'concurrency',
-  'rateLimit',
+  'maxRecordsPerSecond',
   'delivery',
   'maxBufferedBytes',
   'preload',

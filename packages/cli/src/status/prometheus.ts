@@ -73,7 +73,11 @@ export function renderMetrics(status: ProcessorStatus, health: Health, now: numb
   gauge('lag', "Offsets not yet finished, over this member's partitions.", status.lag)
   gauge('buffered_bytes', 'Bytes fetched and not yet finished.', status.bufferedBytes)
   gauge('buffer_limit_bytes', 'The budget for those bytes.', status.maxBufferedBytes)
-  gauge('concurrency_limit', 'The most handler calls in flight.', status.concurrency)
+  gauge(
+    'concurrency_limit',
+    'The most handler calls in flight, if there is a limit.',
+    Number.isFinite(status.concurrency) ? status.concurrency : undefined,
+  )
   gauge('uptime_seconds', 'Time since the processor started.', status.uptimeMs / 1000)
   for (const [total, [name, help]] of Object.entries(counters)) {
     metric('counter', name, help, [[{}, status.totals[total as keyof Totals]]])

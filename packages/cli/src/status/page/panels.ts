@@ -57,7 +57,7 @@ export function renderThreads({ threads, concurrency }: ProcessorStatus): Html {
       <thead><tr><th>#</th><th colspan="2">Busy</th><th class="number">In flight</th></tr></thead>
       <tbody>${threads.map(renderThread)}</tbody>
     </table>
-    <p class="muted">${counted(inFlight, 'call')} in flight, of ${count(concurrency)} allowed.</p>
+    <p class="muted">${counted(inFlight, 'call')} in flight${Number.isFinite(concurrency) && `, of ${count(concurrency)} allowed`}.</p>
   </section>`
 }
 

@@ -76,8 +76,7 @@ function renderCause([first, ...others]: PartitionStatus[], now: number): Html {
     <h3><span class="badge">${activity}</span> <b>${name}</b>${blocking && html` at offset <b>${blocking.offset}</b>`}
       <small>${facts.filter(Boolean).join(' · ')}</small></h3>
     ${error && html`<p class="error">${error.name}${error.code && ` [${error.code}]`}: ${error.message}</p>`}
-    ${waitingFor && html`<p>Waiting for ${waitingFor}</p>`}
-    ${!error && !waitingFor && html`<p>Nothing has failed. The record is still running, or waits its turn.</p>`}
+    ${waitingFor && !blocking?.attempts && html`<p>Waiting for ${waitingFor}.</p>`}
     ${others.length > 0 && html`<p>The same on ${others.slice(0, MAX_NAMED_PARTITIONS).map(partitionName).join(', ')}${unnamed > 0 && ` and ${count(unnamed)} more`}.</p>`}
     ${error?.stack && html`<details id="stack-${name}"><summary>Stack trace</summary><pre>${error.stack}</pre></details>`}
   </article>`
