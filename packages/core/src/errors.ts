@@ -46,6 +46,16 @@ export const errorCodes = {
   HEDDLE_INVALID_HISTORY: 'The history checker was given an event or a file that it cannot read.',
   HEDDLE_INTERNAL: 'Something failed that should not be able to. It is a bug in Heddle; the cause says where.',
   HEDDLE_LISTENER_FAILED: 'A method of the rebalance listener threw. The cause is its error.',
+  HEDDLE_INVALID_HANDLER: 'A handler file is missing or throws on import, or the handler has the wrong shape.',
+  HEDDLE_SETUP_FAILED: "A handler's `setup` threw, or took longer than `setupTimeoutMs`.",
+  HEDDLE_HANDLER_TIMEOUT: 'A handler ran longer than `timeoutMs`. The attempt counts as failed.',
+  HEDDLE_THREAD_DIED: 'A thread exited, threw an uncaught error or ran out of heap. It is replaced.',
+  HEDDLE_PARTITION_RELEASED: "A running handler's partition was lost, or its drain deadline passed.",
+  HEDDLE_DEAD_LETTER_FAILED: 'A dead letter was refused. Its record stays unfinished, and the write is tried again.',
+  HEDDLE_STOPPED_BY_HANDLER: "A handler's `onError` returned `'stop'`. Its record stays uncommitted.",
+  HEDDLE_CALLBACK_FAILED: '`onPartitionsAssigned` or a commit policy threw, so the processor stopped.',
+  HEDDLE_UNCLEAN_STOP:
+    'The processor stopped without committing all that it should have. Those records will run again.',
 } as const
 
 export type ErrorCode = keyof typeof errorCodes

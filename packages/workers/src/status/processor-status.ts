@@ -131,6 +131,8 @@ export interface RecordFailure extends TopicPartition {
 
 export interface ProcessorEvents {
   state: [state: ProcessorState]
+  /** Why the state became `failed`. Unlike Node's own `error` events, it needs no listener. */
+  error: [error: HeddleError]
   rebalance: [rebalance: Rebalance]
   commit: [offsets: readonly PartitionOffset[]]
   commitFailed: [error: HeddleError]

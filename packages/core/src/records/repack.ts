@@ -1,0 +1,44 @@
+import { COLUMNS, Column, type Segment, type SegmentData } from './segment.ts'
+
+/**
+ * Copies the first `count` of the chosen records onto one new ArrayBuffer, which may be transferred. Its first
+ * `spareBytes`, a multiple of 8, are left for the caller.
+ */
+export function repack(segment: Segment, chosen: ArrayLike<number>, count: number, spareBytes = 0): SegmentData {
+  let size = 0
+  for (let n = 0; n < count; n++) size += segment.recordBytes(chosen[n]!)
+  const indexStart = spareBytes + count * Float64Array.BYTES_PER_ELEMENT
+  const bytesStart = indexStart + count * COLUMNS * Int32Array.BYTES_PER_ELEMENT
+  const memory = Buffer.allocUnsafeSlow(bytesStart + size).buffer
+  const timestamps = new Float64Array(memory, spareBytes, count)
+  const index = new Int32Array(memory, indexStart, count * COLUMNS)
+  const bytes = Buffer.from(memory, bytesStart, size)
+  const from = segment.index
+  let used = 0
+  for (let n = 0; n < count; n++) {
+    const source = chosen[n]! * COLUMNS
+    const row = n * COLUMNS
+    const start = from[source + Column.keyStart]!
+    const end = from[source + Column.end]!
+    const headersStart = from[source + Column.headersStart]!
+    const shift = used - start
+    index[row + Column.slot] = from[source + Column.slot]!
+    index[row + Column.keyStart] = used
+    index[row + Column.keyLength] = from[source + Column.keyLength]!
+    index[row + Column.valueStart] = from[source + Column.valueStart]! + shift
+    index[row + Column.valueLength] = from[source + Column.valueLength]!
+    index[row + Column.headersStart] = headersStart === 0 ? 0 : headersStart + shift
+    index[row + Column.end] = end + shift
+    index[row + Column.logAppendTime] = from[source + Column.logAppendTime]!
+    timestamps[n] = segment.timestamps[chosen[n]!]!
+    used += segment.bytes.copy(bytes, used, start, end)
+  }
+  return {
+    topic: segment.topic,
+    partition: segment.partition,
+    baseOffset: segment.baseOffset,
+    bytes,
+    index,
+    timestamps,
+  }
+}

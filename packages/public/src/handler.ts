@@ -1,0 +1,1 @@
+export * from '@heddle/workers/handler/index'

@@ -1,0 +1,148 @@
+import { abortable } from '@heddle/core/cluster/retry'
+import { HeddleError } from '@heddle/core/errors'
+import type { Producer } from '@heddle/core/produce/producer'
+import type { OutputBatch } from '@heddle/core/records/write/batch-writer'
+import type { ChunkSource } from '@heddle/core/source/chunk-source'
+import { type PartitionOffset, partitionName } from '@heddle/core/topic-partition'
+import PQueue from 'p-queue'
+import { State } from '../protocol/chunk-states.ts'
+import type { Pass } from '../schedule/pass.ts'
+import type { Committer, ResumePoint } from './committer.ts'
+
+/** These would only happen again, so they stop the processor. After any other failure the records are run again. */
+const lasting = new Set<unknown>([
+  'HEDDLE_OUTPUT_TOO_LARGE',
+  'HEDDLE_UNKNOWN_TOPIC',
+  'HEDDLE_AUTHORIZATION',
+  'HEDDLE_KAFKA_ERROR',
+  'HEDDLE_PRODUCER_FENCED',
+])
+
+export interface TransactionOptions {
+  readonly source: Pick<ChunkSource, 'withStableMembership' | 'fetchCommitted'>
+  readonly producer: Pick<Producer, 'send' | 'commitTransaction' | 'abortTransaction'>
+  readonly passes: () => Iterable<Pass>
+  readonly transactionTimeoutMs: number
+  /** Aborts when the processor has stopped. */
+  readonly closed: AbortSignal
+  readonly fail: (error: unknown) => void
+}
+
+type Cuts = ReadonlyMap<Pass, bigint>
+
+/**
+ * Exactly once: each commit is one transaction, with the offsets and exactly the outputs of the records below them.
+ * Threads hold outputs back until then, so no transaction is open between commits, or across a join.
+ */
+export class TransactionCommitter implements Committer {
+  readonly #options: TransactionOptions
+  readonly #queue = new PQueue({ concurrency: 1 })
+
+  constructor(options: TransactionOptions) {
+    this.#options = options
+  }
+
+  commit(signal?: AbortSignal): Promise<PartitionOffset[]> {
+    return abortable(
+      this.#queue.add(() => this.#transact()),
+      signal,
+    )
+  }
+
+  canRecord(pass: Pass): boolean {
+    return pass.progress.highWater(State.handled) <= (pass.progress.lowest(State.handled) ?? Infinity)
+  }
+
+  async resumePoint(pass: Pass): Promise<ResumePoint> {
+    // Its failure has been dealt with; all that matters here is that its outcome is known.
+    await this.commit().catch(() => {})
+    return { offset: pass.durable, skip: pass.progress.inherited }
+  }
+
+  async #transact(): Promise<PartitionOffset[]> {
+    const cuts = new Map<Pass, bigint>()
+    for (const pass of this.#options.passes()) {
+      const offset = pass.broken ? undefined : pass.lowest(State.finished)
+      if (offset !== undefined && pass.ledger.differsFrom(offset, pass.ledger.metadata)) cuts.set(pass, offset)
+    }
+    if (cuts.size === 0) return []
+    const offsets = [...cuts].map(([{ owned }, offset]) => ({ topic: owned.topic, partition: owned.partition, offset }))
+    try {
+      await this.#write(cuts, await collectOutputs(cuts), offsets)
+    } catch (error) {
+      await this.#recover(cuts, error)
+      throw error
+    }
+    for (const [pass, offset] of cuts) recordDurable(pass, offset)
+    return offsets
+  }
+
+  async #write(cuts: Cuts, batches: readonly OutputBatch[], offsets: readonly PartitionOffset[]): Promise<void> {
+    const { source, producer, transactionTimeoutMs, closed } = this.#options
+    await source.withStableMembership(async (member) => {
+      // Outputs of all partitions are mixed in the batches, so one that was lost meanwhile spoils them all.
+      if ([...cuts.keys()].some((pass) => pass.stage === 'dropped')) throw partitionGone()
+      const deadline = AbortSignal.timeout(transactionTimeoutMs)
+      try {
+        await abortable(Promise.all([producer.send(batches), producer.commitTransaction(offsets, member)]), deadline)
+      } catch (error) {
+        // Ended before a rejoin if the cluster answers; the recovery below sees it through if not.
+        await producer.abortTransaction(AbortSignal.timeout(transactionTimeoutMs)).catch(() => {})
+        throw error
+      }
+    }, closed)
+  }
+
+  /** The threads have given their outputs away, so the passes start over from what the group really holds. */
+  async #recover(cuts: Cuts, error: unknown): Promise<void> {
+    const { source, producer, closed, fail } = this.#options
+    for (const pass of cuts.keys()) pass.break()
+    if (lasting.has((error as { code?: unknown }).code)) return fail(error)
+    try {
+      await producer.abortTransaction(closed)
+      const kept = [...cuts.keys()].filter((pass) => pass.stage !== 'dropped')
+      const stored = await this.#fetchCommitted(source, kept)
+      for (const pass of kept) {
+        const offset = cuts.get(pass)!
+        if (stored.get(partitionName(pass.owned)) === offset) recordDurable(pass, offset)
+      }
+    } catch (cause) {
+      if (!closed.aborted) fail(cause)
+    }
+  }
+
+  async #fetchCommitted(source: TransactionOptions['source'], passes: readonly Pass[]): Promise<Map<string, bigint>> {
+    const partitions = passes.map(({ owned: { topic, partition } }) => ({ topic, partition }))
+    while (partitions.length > 0) {
+      try {
+        const stored = await source.fetchCommitted(partitions, this.#options.closed)
+        return new Map(stored.map((each) => [partitionName(each), each.offset]))
+      } catch (error) {
+        if ((error as { code?: unknown }).code !== 'HEDDLE_REQUEST_TIMEOUT') throw error
+      }
+    }
+    return new Map()
+  }
+}
+
+/** In waves, each ending where a partition moved to another thread, so that its outputs stay in order. */
+async function collectOutputs(cuts: Cuts): Promise<OutputBatch[]> {
+  const batches: OutputBatch[][] = []
+  for (let left = [...cuts]; left.length > 0; ) {
+    const wave = left.map(([pass, offset]) => ({ pass, offset, below: pass.takeMoveBelow(offset) ?? offset }))
+    const threads = new Set(wave.flatMap(({ pass }) => [...pass.threads]))
+    const request = wave.map(({ pass, below }) => ({ feed: pass.id, below }))
+    batches.push(...(await Promise.all([...threads].map((thread) => thread.link.ask('takeOutputs', request)))))
+    left = wave.filter(({ offset, below }) => below < offset).map(({ pass, offset }) => [pass, offset])
+  }
+  return batches.flat()
+}
+
+function recordDurable(pass: Pass, offset: bigint): void {
+  pass.durable = offset
+  pass.ledger.record(offset, '')
+}
+
+function partitionGone(): HeddleError {
+  return new HeddleError('HEDDLE_TRANSACTION_ABORTED', 'A partition was given up before its transaction began.')
+}

@@ -1,0 +1,79 @@
+import { isAbsolute } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { HeddleError } from '@heddle/core/errors'
+import type { AnyHandler, Handler } from './handler.ts'
+
+/** How a thread finds a handler: its file, and which of the file's handlers it is. */
+export interface HandlerAddress {
+  readonly url: string
+  readonly ordinal?: number
+}
+
+// Registered symbols, because the handler and the thread may load different copies of the package.
+const addressKey = Symbol.for('heddle.handler.address')
+const registryKey = Symbol.for('heddle.handlers')
+
+const globals = globalThis as { [registryKey]?: Map<string, AnyHandler[]> }
+
+/** The handlers that the file at `url` has defined in this thread, in order. */
+export function handlersDefinedAt(url: string): AnyHandler[] {
+  globals[registryKey] ??= new Map()
+  const handlers = globals[registryKey].get(url) ?? []
+  globals[registryKey].set(url, handlers)
+  return handlers
+}
+
+/** Defines a handler that threads can load. `file` is `import.meta.url`, or `__filename` in CommonJS. */
+export function defineHandler<Key = Buffer | null, Value = Buffer | null, Resources = undefined, Config = unknown>(
+  file: string | URL,
+  handler: Handler<Key, Value, Resources, Config>,
+): Handler<Key, Value, Resources, Config> {
+  const url = toFileUrl(file)
+  if (url === undefined) {
+    throw invalidHandler('The first argument of defineHandler must be import.meta.url, or __filename in CommonJS.')
+  }
+  checkHandler(handler, `The handler in ${url}`)
+  const address: HandlerAddress = { url, ordinal: handlersDefinedAt(url).push(handler) - 1 }
+  return Object.defineProperty(handler, addressKey, { value: address, configurable: true })
+}
+
+export function addressOf(handler: AnyHandler): HandlerAddress | undefined {
+  return (handler as { [addressKey]?: HandlerAddress })[addressKey]
+}
+
+export function toFileUrl(file: unknown): string | undefined {
+  if (typeof file === 'string' && isAbsolute(file)) return pathToFileURL(file).href
+  const url = typeof file === 'string' || file instanceof URL ? URL.parse(String(file)) : null
+  return url?.protocol === 'file:' ? url.href : undefined
+}
+
+const hooks = ['setup', 'handle', 'handleBatch', 'orderBy', 'onError', 'onRevoked'] as const
+const parts = ['key', 'value'] as const
+
+export function checkHandler(candidate: unknown, subject: string): asserts candidate is AnyHandler {
+  const handler = Object(candidate) as Record<string, unknown>
+  if ((handler.handle === undefined) === (handler.handleBatch === undefined)) {
+    throw invalidHandler(`${subject} must be an object with either handle or handleBatch.`)
+  }
+  for (const hook of hooks) {
+    if (handler[hook] !== undefined && typeof handler[hook] !== 'function') {
+      throw invalidHandler(`${subject} has a ${hook} that is not a function.`)
+    }
+  }
+  for (const part of parts) {
+    if (handler[part] !== undefined && typeof Object(handler[part]).deserialize !== 'function') {
+      throw invalidHandler(`${subject} has a ${part} that is not a deserializer, such as json() or string().`)
+    }
+  }
+  // An instance of a class has fields of its own; in a literal, an unknown name is a misspelt hook.
+  if (Object.getPrototypeOf(handler) !== Object.prototype) return
+  const known: readonly string[] = [...parts, ...hooks]
+  const unknown = Object.keys(handler).find((name) => !known.includes(name))
+  if (unknown !== undefined) {
+    throw invalidHandler(`${subject} has an unknown field, ${unknown}. The known ones are ${known.join(', ')}.`)
+  }
+}
+
+export function invalidHandler(message: string, options?: ErrorOptions): HeddleError {
+  return new HeddleError('HEDDLE_INVALID_HANDLER', message, options)
+}

@@ -1,0 +1,63 @@
+import { deflateSync, inflateSync } from 'node:zlib'
+
+/** The offsets from `from` up to, but not including, `to`. */
+export interface OffsetRange {
+  readonly from: bigint
+  readonly to: bigint
+}
+
+export interface EncodedMap {
+  readonly metadata: string
+  /** Ranges from here on were left out. Undefined if all fit. */
+  readonly cutAt: bigint | undefined
+}
+
+/** More would not fit in any metadata that brokers take, and would only cost time. */
+const MAX_RANGES = 16_384
+const MAX_TEXT_BYTES = MAX_RANGES * 2 * 20
+
+const FORMAT = /^heddle:1:(\d+):([A-Za-z0-9+/]+=*)$/
+
+/**
+ * Commit metadata for the finished offsets beyond `offset`: `heddle:1:<offset>:<runs>`. The runs are the lengths of
+ * unfinished and finished stretches in turn, as decimals joined by commas, in zlib and then base64. If it is longer
+ * than `maxChars`, the highest ranges are left out.
+ */
+export function encodeOffsetMap(offset: bigint, finished: Iterable<OffsetRange>, maxChars: number): EncodedMap {
+  const starts: bigint[] = []
+  const runs: string[] = []
+  let at = offset
+  for (const { from, to } of finished) {
+    if (to <= at) continue
+    const start = from > at ? from : at
+    if (starts.push(start) > MAX_RANGES) break
+    runs.push(`${start - at},${to - start}`)
+    at = to
+  }
+  for (let count = runs.length; count > 0 && maxChars > 0; ) {
+    const metadata = `heddle:1:${offset}:${deflateSync(runs.slice(0, count).join()).toString('base64')}`
+    if (metadata.length <= maxChars) return { metadata, cutAt: starts[count] }
+    count = Math.floor(((count * maxChars) / metadata.length) * 0.95)
+  }
+  return { metadata: '', cutAt: starts[0] }
+}
+
+/** Metadata that is foreign, damaged or written for another offset gives no ranges: that costs repeats, never a skip. */
+export function decodeOffsetMap(offset: bigint, metadata: string | null | undefined): OffsetRange[] {
+  const [, writtenFor, body] = FORMAT.exec(metadata ?? '') ?? []
+  if (body === undefined || writtenFor !== String(offset)) return []
+  let runs: string[]
+  try {
+    runs = inflateSync(Buffer.from(body, 'base64'), { maxOutputLength: MAX_TEXT_BYTES }).toString().split(',')
+  } catch {
+    return []
+  }
+  if (runs.length % 2 !== 0 || !runs.every((run) => /^\d{1,19}$/.test(run))) return []
+  const ranges: OffsetRange[] = []
+  for (let i = 0, at = offset; i < runs.length; i += 2) {
+    const from = at + BigInt(runs[i]!)
+    at = from + BigInt(runs[i + 1]!)
+    ranges.push({ from, to: at })
+  }
+  return ranges
+}

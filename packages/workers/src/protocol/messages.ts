@@ -1,0 +1,118 @@
+import type { MessagePort } from 'node:worker_threads'
+import type { Chunk } from '@heddle/core/records/chunk'
+import type { SegmentData } from '@heddle/core/records/segment'
+import type { OutputBatch } from '@heddle/core/records/write/batch-writer'
+import type { TopicPartition } from '@heddle/core/topic-partition'
+import type { HandlerAddress } from '../handler/define-handler.ts'
+import type { ErrorReport } from './error-report.ts'
+import type { Routes } from './routes.ts'
+import type { FailureOutcome, Tuning, WorkerSettings } from './settings.ts'
+
+export interface ThreadStart {
+  readonly port: MessagePort
+  readonly thread: number
+  readonly memory: SharedArrayBuffer
+  readonly settings: WorkerSettings
+  readonly tuning: Tuning
+  readonly handlers: Routes<HandlerAddress>
+  readonly handlerConfig: unknown
+  readonly preload: readonly string[]
+  readonly logLevel: string
+}
+
+/** A record that has brought a thread down. */
+export interface Blame {
+  readonly attempts: number
+  readonly error: ErrorReport
+  readonly at: number
+}
+
+/**
+ * A feed is one uninterrupted pass over a partition: a rebalance, a seek or a thread's death starts a new one. A part
+ * is what one thread gets of one chunk. Both are known by numbers that are never used twice.
+ */
+export interface PartHeader extends TopicPartition {
+  readonly feed: number
+  readonly part: number
+  readonly baseOffset: bigint
+  /** The chunk's `ChunkStates`. */
+  readonly states: SharedArrayBuffer
+  /** By slot. */
+  readonly blames: ReadonlyMap<number, Blame> | undefined
+}
+
+/** Records that a split picked for one thread, with the lane of each. Negative where `orderBy` threw. */
+export interface Piece extends SegmentData {
+  readonly lanes: Float64Array
+}
+
+export type PartJob = PartHeader & ({ readonly chunk: Chunk } | { readonly pieces: readonly Piece[] })
+
+export interface SplitJob {
+  readonly feed: number
+  /** Given to begin a chunk, and left out to go on with it. */
+  readonly begin: { readonly chunk: Chunk; readonly states: SharedArrayBuffer } | undefined
+  readonly maxBytes: number
+}
+
+export interface SplitResult {
+  readonly piecesByThread: readonly Piece[][]
+  readonly done: boolean
+}
+
+export interface UnreadableBatch {
+  readonly offset: bigint
+  readonly error: ErrorReport
+}
+
+/** `read`: the thread is done with the chunk's bytes, and ready for more. `handled`: no lane waits on it any more. */
+export type PartStage = 'read' | 'handled' | 'finished'
+
+export interface FailureReport {
+  readonly offset: bigint
+  readonly attempt: number
+  readonly error: ErrorReport
+  readonly outcome: FailureOutcome
+}
+
+export type LogLevel = 'debug' | 'info' | 'warn' | 'error'
+
+/** What the main thread asks of a thread. */
+export interface WorkerApi {
+  /** Loads the handlers and runs their `setup`. */
+  start(): Promise<{ tracing: boolean }>
+  run(job: PartJob): void
+  split(job: SplitJob): Promise<SplitResult>
+  /** The feed's limits have risen. */
+  wake(feed: number): void
+  /** Resolves when none of the feed's records is in a handler. */
+  settle(feed: number): Promise<void>
+  /** Calls `onRevoked`, then resolves when nothing that the feeds handled is still unfinished. */
+  flush(feeds: readonly number[], partitions: TopicPartition[]): Promise<void>
+  /** Forgets the feed and aborts its running handlers. Resolves when the last of them has returned. */
+  drop(feed: number): Promise<void>
+  /** Under exactly-once: the held outputs of each feed's records below an offset. */
+  takeOutputs(cuts: readonly { feed: number; below: bigint }[]): OutputBatch[]
+  tune(tuning: Tuning): void
+  /** Runs what `defer` registered. */
+  close(): Promise<void>
+}
+
+/** What a thread asks of the main thread. */
+export interface MainApi {
+  progressed(feed: number, part: number, stage: PartStage, retainedBytes: number): void
+  /** Told before the part is reported as read, or the split as done. */
+  unreadable(feed: number, batch: UnreadableBatch): void
+  /** The feed cannot go on until the next commit. */
+  needsCommit(feed: number): void
+  failed(feed: number, failure: FailureReport): void
+  /** A handler ignores its aborted signal. Unless it has a batch, its record is marked as running alone. */
+  hung(error: ErrorReport, culpritKnown: boolean): void
+  /** Durations of a sample of handler calls, in ms. */
+  timed(samples: readonly number[]): void
+  log(level: LogLevel, fields: object, message: string | undefined): void
+  partitionCount(topic: string, purpose: OutputPurpose): Promise<number>
+  produce(batches: readonly OutputBatch[], purpose: OutputPurpose): Promise<void>
+}
+
+export type OutputPurpose = 'output' | 'dead-letter'

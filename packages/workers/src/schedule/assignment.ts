@@ -1,0 +1,159 @@
+import { HeddleError } from '@heddle/core/errors'
+import type { OwnedPartition, SeekTarget } from '@heddle/core/source/owned-partition'
+import { partitionName } from '@heddle/core/topic-partition'
+import PQueue from 'p-queue'
+import type { Committer, ResumePoint } from '../commit/committer.ts'
+import { Ledger } from '../commit/ledger.ts'
+import type { Pool } from '../pool/pool.ts'
+import type { Death } from '../pool/slot.ts'
+import type { Thread } from '../pool/thread.ts'
+import { decodeOffsetMap, type OffsetRange } from '../progress/offset-map.ts'
+import type { UnreadableBatch } from '../protocol/messages.ts'
+import type { Delivery } from '../protocol/settings.ts'
+import { PartitionWatch } from '../status/partition-watch.ts'
+import type { Reporter } from '../status/reporter.ts'
+import { drain } from './drain.ts'
+import { type CeilingName, CLOSED, Pass, type PassContext } from './pass.ts'
+import { Suspects } from './suspects.ts'
+
+/** A batch that was damaged on its way is whole when fetched again. */
+const MAX_REFETCHES = 2
+
+export interface AssignmentContext extends PassContext {
+  readonly pool: Pool
+  readonly committer: Committer
+  readonly reporter: Reporter
+  readonly delivery: Delivery
+  readonly drainTimeoutMs: number
+  /** By the id of their current pass. */
+  readonly feeds: Map<number, Assignment>
+}
+
+/** One assignment of a partition to this member: a series of passes, one at a time. */
+export class Assignment {
+  readonly owned: OwnedPartition
+  readonly name: string
+  pass!: Pass
+  watch!: PartitionWatch
+  /** Why it has stopped until someone seeks past the cause. */
+  unreadable: UnreadableBatch | undefined
+  /** It is being given up, and starts no new pass. */
+  leaving = false
+  readonly #context: AssignmentContext
+  readonly #ledger: Ledger
+  readonly #suspects = new Suspects()
+  readonly #changes = new PQueue({ concurrency: 1 })
+  #deaths: Death[] = []
+  #refetches = { offset: -1n, count: 0 }
+
+  constructor(owned: OwnedPartition, context: AssignmentContext) {
+    const { committed } = owned
+    this.owned = owned
+    this.name = partitionName(owned)
+    this.#context = context
+    this.#ledger = new Ledger(committed)
+    const skip = committed === undefined ? [] : decodeOffsetMap(committed.offset, committed.metadata)
+    this.#begin(skip, [['assigning', CLOSED], ...this.#uncommitted()])
+  }
+
+  setPaused(paused: boolean): void {
+    this.pass.limit('pause', paused ? CLOSED : undefined)
+    if (paused) this.owned.pause()
+    else if (this.unreadable === undefined) this.owned.resume()
+  }
+
+  /** Finishes what runs, then goes on from `target` as if nothing beyond it had been done. */
+  async seek(target: SeekTarget): Promise<void> {
+    const moved = (): void => {
+      this.#forget()
+      this.#replace(target, [], this.#uncommitted())
+    }
+    if (this.pass.threads.size === 0 && !this.leaving) return moved()
+    await this.#changes.add(async () => {
+      await this.#wind(this.pass)
+      if (this.leaving) throw new HeddleError('HEDDLE_INVALID_STATE', `${this.name} was given up before the seek.`)
+      moved()
+    })
+  }
+
+  /** The log was cut below what has been read, so offsets from there on name other records now. */
+  rewound(): void {
+    const { position } = this.owned
+    const lowest = this.#context.delivery === 'exactly-once' ? this.pass.durable : this.pass.progress.lowest()
+    const unfinishedBelow = lowest !== undefined && position !== undefined && lowest < position
+    this.#forget()
+    if (this.leaving) this.drop()
+    else this.#replace(unfinishedBelow ? lowest : undefined, [], this.#uncommitted())
+  }
+
+  threadDied(death: Death): void {
+    if (!this.pass.threads.has(death.thread)) return
+    this.#deaths.push(death)
+    this.pass.break()
+  }
+
+  cannotRead(batch: UnreadableBatch): void {
+    const count = batch.offset === this.#refetches.offset ? this.#refetches.count + 1 : 1
+    this.#refetches = { offset: batch.offset, count }
+    this.pass.stopDispatching()
+    if (batch.error.code === 'HEDDLE_CORRUPT_BATCH' && count <= MAX_REFETCHES) return this.pass.break()
+    this.unreadable = batch
+    this.owned.pause()
+    this.#context.reporter.halted(this.owned, batch.error)
+  }
+
+  drop(): void {
+    this.#context.feeds.delete(this.pass.id)
+    this.pass.drop()
+  }
+
+  /** Fetches again from the lowest record that must still run. The same steps as a hand-over, within one process. */
+  async #restart(pass: Pass): Promise<void> {
+    if (pass !== this.pass || this.leaving) return
+    const { offset, skip } = await this.#wind(pass)
+    if (pass !== this.pass || this.leaving) return
+    const { reporter, delivery } = this.#context
+    if (delivery === 'at-most-once') reporter.lost(this.owned, pass.progress.started(), this.#deaths.at(-1)?.error)
+    else this.#suspects.investigate(pass.progress, this.#deaths, offset ?? 0n)
+    this.#replace(offset, skip, [])
+  }
+
+  async #wind(pass: Pass): Promise<ResumePoint> {
+    const { drainTimeoutMs, pool, committer } = this.#context
+    const threads = (): Thread[] => pool.threads.filter((thread) => pass.threads.has(thread))
+    await drain([pass], { timeoutMs: drainTimeoutMs, signal: pass.signal, threads })
+    return committer.resumePoint(pass)
+  }
+
+  #replace(target: SeekTarget | undefined, skip: readonly OffsetRange[], reset: [CeilingName, bigint][]): void {
+    const kept = [...this.pass.ceilings].filter(([name]) => name !== 'drain' && name !== 'broken')
+    this.drop()
+    if (target !== undefined) this.owned.seek(target)
+    this.#deaths = []
+    this.unreadable = undefined
+    if (!this.pass.ceilings.has('pause')) this.owned.resume()
+    this.#begin(skip, [...kept, ...reset])
+    this.pass.pull()
+  }
+
+  #begin(skip: readonly OffsetRange[], ceilings: [CeilingName, bigint][]): void {
+    const context = this.#context
+    const onBroken = (pass: Pass): void => void this.#changes.add(() => this.#restart(pass)).catch(context.fail)
+    this.pass = new Pass(
+      { owned: this.owned, ledger: this.#ledger, suspects: this.#suspects, skip, ceilings, onBroken },
+      context,
+    )
+    this.watch = new PartitionWatch()
+    context.feeds.set(this.pass.id, this)
+  }
+
+  #forget(): void {
+    this.#suspects.clear()
+    this.#refetches = { offset: -1n, count: 0 }
+  }
+
+  /** At most once, nothing may start at a new position until a commit has passed it. */
+  #uncommitted(): [CeilingName, bigint][] {
+    return this.#context.delivery === 'at-most-once' ? [['committed', CLOSED]] : []
+  }
+}

@@ -1,0 +1,70 @@
+import { abortable, sleep, withDeadline } from '@heddle/core/cluster/retry'
+import type { Committer } from '../commit/committer.ts'
+import type { Thread } from '../pool/thread.ts'
+import { State } from '../protocol/chunk-states.ts'
+import { CLOSED, type Pass } from './pass.ts'
+
+const GAP_CHECK_MS = 20
+
+/** Gaps are filled for this share of the time, which leaves the rest for what is running then. */
+const GAP_SHARE = 0.8
+
+export interface DrainOptions {
+  readonly timeoutMs: number
+  readonly signal?: AbortSignal
+  /** The threads whose handlers are told, in `onRevoked`. */
+  readonly threads: () => Thread[]
+  /** Given when the partitions are leaving this process. */
+  readonly committer?: Pick<Committer, 'canRecord'>
+}
+
+/** Stops intake and finishes what runs. Returns false if the deadline cut that short. */
+export async function drain(passes: readonly Pass[], options: DrainOptions): Promise<boolean> {
+  const { timeoutMs, signal, threads, committer } = options
+  const fillUntil = performance.now() + timeoutMs * GAP_SHARE
+  const partitions = passes.map(({ owned: { topic, partition } }) => ({ topic, partition }))
+  const feeds = passes.map((pass) => pass.id)
+  const flush = (): Promise<unknown> =>
+    Promise.allSettled(threads().map((thread) => thread.link.ask('flush', feeds, partitions)))
+  const over = new AbortController()
+  return withDeadline(Math.max(timeoutMs, 0), Error, [signal, over.signal], async (deadline) => {
+    const settled = Promise.all(passes.map((pass) => stopIntake(pass, committer, fillUntil, deadline)))
+    // One stuck handler must not keep the others from flushing, so the flush gets the last of the time in any case.
+    const flushAt = sleep(Math.max(timeoutMs, 0) * (1 + GAP_SHARE) * 0.5, deadline).catch(() => {})
+    try {
+      const quiet = await abortable(Promise.race([settled.then(() => true), flushAt.then(() => false)]), deadline)
+      await abortable(flush(), deadline)
+      if (!quiet) await abortable(settled.then(flush), deadline)
+      return true
+    } catch {
+      return false
+    } finally {
+      over.abort()
+      for (const pass of passes) pass.limit('drain', CLOSED)
+    }
+  })
+}
+
+async function stopIntake(
+  pass: Pass,
+  committer: DrainOptions['committer'],
+  fillUntil: number,
+  deadline: AbortSignal,
+): Promise<void> {
+  const hasTime = (): boolean => performance.now() < fillUntil && !deadline.aborted
+  const mustFill = (): boolean =>
+    committer !== undefined && hasTime() && !pass.broken && !pass.ceilings.has('pause') && !committer.canRecord(pass)
+  await settle(pass)
+  // Finished work that no commit could record would be repeated, so the records between are run instead.
+  while (mustFill()) {
+    pass.limit('drain', pass.progress.highWater(State.running))
+    do await sleep(GAP_CHECK_MS)
+    while (mustFill())
+    await settle(pass)
+  }
+}
+
+async function settle(pass: Pass): Promise<void> {
+  pass.limit('drain', CLOSED)
+  await Promise.allSettled([...pass.threads].map((thread) => thread.link.ask('settle', pass.id)))
+}

@@ -1,0 +1,52 @@
+import { HeddleError } from '@heddle/core/errors'
+import type { ChunkSource } from '@heddle/core/source/chunk-source'
+import { partitionName } from '@heddle/core/topic-partition'
+import { State } from '../protocol/chunk-states.ts'
+import type { Assignment } from './assignment.ts'
+
+/** Under `untilEnd`: each partition's end when this member first met it, past which nothing is handled. */
+export class LogEnds {
+  /** Set if the stop at the end left a record unfinished after all. */
+  shortfall: HeddleError | undefined
+  readonly #source: Pick<ChunkSource, 'listOffsets' | 'group'>
+  readonly #ends = new Map<string, bigint>()
+  #reached = false
+
+  constructor(source: Pick<ChunkSource, 'listOffsets' | 'group'>) {
+    this.#source = source
+  }
+
+  async apply(assignments: readonly Assignment[]): Promise<void> {
+    const unknown = assignments.filter(({ name }) => !this.#ends.has(name)).map(({ owned }) => owned)
+    const found = unknown.length === 0 ? [] : await this.#source.listOffsets(unknown, 'latest')
+    for (const end of found) this.#ends.set(partitionName(end), end.offset)
+    for (const { pass, name } of assignments) pass.limit('end', this.#ends.get(name))
+  }
+
+  /** Handled is enough, because a handler that buffers may flush only when it is told of the stop. */
+  reached(assignments: Iterable<Assignment>): boolean {
+    const short = (assignment: Assignment): boolean =>
+      assignment.pass.broken || this.#left(assignment, State.handled) !== 0
+    this.#reached ||= this.#source.group.settled && ![...assignments].some(short)
+    return this.#reached
+  }
+
+  remaining(assignments: Iterable<Assignment>): number | undefined {
+    const left = [...assignments].map((assignment) => this.#left(assignment, State.finished))
+    return left.length === 0 || left.includes(undefined) ? undefined : left.reduce((sum, each) => sum! + each!)
+  }
+
+  released({ name, pass }: Assignment): void {
+    const end = this.#ends.get(name) ?? 0n
+    const lowest = pass.progress.lowest() ?? end
+    if (!this.#reached || lowest >= end) return
+    const message = `The record at offset ${lowest} of ${name} was handled, but its outputs or finishAfter did not finish.`
+    this.shortfall ??= new HeddleError('HEDDLE_UNCLEAN_STOP', message)
+  }
+
+  #left({ name, pass }: Assignment, state: number): number | undefined {
+    const end = this.#ends.get(name)
+    const lowest = pass.lowest(state)
+    return end === undefined || lowest === undefined ? undefined : Math.max(Number(end - lowest), 0)
+  }
+}

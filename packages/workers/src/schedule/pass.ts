@@ -1,0 +1,269 @@
+import { abortable } from '@heddle/core/cluster/retry'
+import type { Chunk } from '@heddle/core/records/chunk'
+import type { OwnedPartition } from '@heddle/core/source/owned-partition'
+import { partitionName } from '@heddle/core/topic-partition'
+import PQueue from 'p-queue'
+import type { CommitLoop } from '../commit/commit-loop.ts'
+import type { Ledger } from '../commit/ledger.ts'
+import type { Thread } from '../pool/thread.ts'
+import type { OffsetRange } from '../progress/offset-map.ts'
+import { type OpenChunk, Progress } from '../progress/progress.ts'
+import type { PartHeader, PartStage } from '../protocol/messages.ts'
+import type { InflatedBudget } from './inflated-budget.ts'
+import type { Leftovers } from './leftovers.ts'
+import type { Suspects } from './suspects.ts'
+
+/** Why records may be kept from starting. The lowest ceiling counts. */
+export type CeilingName = 'assigning' | 'pause' | 'end' | 'committed' | 'drain' | 'broken'
+
+/** A ceiling that lets nothing start. */
+export const CLOSED = -1n
+
+/** What one thread has of one chunk. */
+export interface SentPart {
+  readonly chunk: OpenChunk
+  readonly thread: Thread
+  stage: PartStage | 'sent'
+  bytes: number
+}
+
+/** Gets a pass's chunks to threads, one chunk at a time. */
+export interface Dispatcher {
+  /** Resolves when no thread needs the chunk's bytes any more. */
+  dispatch(chunk: Chunk, open: OpenChunk): Promise<void>
+  /** The pass's parts have changed. */
+  update?(): void
+}
+
+export interface PassContext {
+  readonly commits: Pick<CommitLoop, 'changed' | 'chunkFinished' | 'sync' | 'quiet'>
+  readonly leftovers: Leftovers
+  readonly inflated: InflatedBudget
+  readonly dispatcher: (pass: Pass) => Dispatcher
+  readonly fail: (error: unknown) => void
+}
+
+export interface PassOptions {
+  readonly owned: OwnedPartition
+  readonly ledger: Ledger
+  readonly suspects: Suspects
+  readonly skip: readonly OffsetRange[]
+  readonly ceilings: Iterable<[CeilingName, bigint]>
+  readonly onBroken: (pass: Pass) => void
+}
+
+let nextId = 0
+
+/**
+ * One uninterrupted pass over a partition, which threads know as a feed. Whatever upsets it (a seek, a dead thread, an
+ * aborted transaction) ends it and starts a new one, so late replies and results have nothing to act on.
+ */
+export class Pass {
+  readonly id: number = nextId++
+  readonly owned: OwnedPartition
+  readonly ledger: Ledger
+  readonly progress: Progress
+  readonly ceilings: Map<CeilingName, bigint>
+  /** The threads that have had any of it. */
+  readonly threads = new Set<Thread>()
+  /** Those not yet finished. */
+  readonly parts = new Map<number, SentPart>()
+  /** `drained`: the partition is about to be given up, and nothing more will start. */
+  stage: 'running' | 'drained' | 'dropped' = 'running'
+  /** Where its first chunk began. */
+  firstOffset: bigint | undefined
+  /** Under exactly-once, where it would have to start again: its first offset, or its last transaction's. */
+  durable: bigint | undefined
+  /** Under exactly-once, the offsets at which it moved to another thread. */
+  readonly moves: bigint[] = []
+  readonly #options: PassOptions
+  readonly #context: PassContext
+  readonly #dispatcher: Dispatcher
+  readonly #queue = new PQueue({ concurrency: 1 })
+  readonly #queued = new Set<Chunk>()
+  readonly #dropped = new AbortController()
+  #inThread: Chunk | undefined
+  #change: PromiseWithResolvers<void> | undefined
+  #heldBytes = 0
+
+  constructor(options: PassOptions, context: PassContext) {
+    this.owned = options.owned
+    this.ledger = options.ledger
+    this.progress = new Progress(options.skip)
+    this.ceilings = new Map(options.ceilings)
+    this.#options = options
+    this.#context = context
+    this.#dispatcher = context.dispatcher(this)
+    this.#applyCeilings()
+  }
+
+  get signal(): AbortSignal {
+    return this.#dropped.signal
+  }
+
+  /** It cannot go on, and waits to be replaced. */
+  get broken(): boolean {
+    return this.ceilings.has('broken')
+  }
+
+  /** What threads hold for it, inflated. */
+  get heldBytes(): number {
+    return this.#heldBytes
+  }
+
+  /** The lowest offset whose record has not reached `state`. Undefined while the position is being looked up. */
+  lowest(state: number): bigint | undefined {
+    return this.progress.lowest(state) ?? this.owned.position
+  }
+
+  ceiling(name: CeilingName): bigint | undefined {
+    return this.ceilings.get(name)
+  }
+
+  limit(name: CeilingName, offset: bigint | undefined): void {
+    if (this.stage === 'dropped') return
+    if (offset === undefined) this.ceilings.delete(name)
+    else this.ceilings.set(name, offset)
+    if (this.#applyCeilings() === CLOSED) return
+    for (const thread of this.threads) thread.link.tell('wake', this.id)
+  }
+
+  break(): void {
+    if (this.broken || this.stage === 'dropped') return
+    this.limit('broken', CLOSED)
+    this.#options.onBroken(this)
+  }
+
+  /** Queues what the source has fetched. Taking a chunk and recording it are one step, so no commit can pass it. */
+  pull(): void {
+    if (this.stage === 'dropped') return
+    for (let chunk = this.owned.take(); chunk !== undefined; chunk = this.owned.take()) {
+      this.firstOffset ??= chunk.baseOffset
+      this.durable ??= chunk.baseOffset
+      if (chunk.bytes.length === 0) this.owned.release(chunk)
+      else this.#enqueue(chunk, this.progress.add(chunk.baseOffset, chunk.nextOffset))
+    }
+    this.#context.commits.changed()
+  }
+
+  /** Sends nothing more. What threads already have goes on. */
+  stopDispatching(): void {
+    this.#queue.pause()
+  }
+
+  /** Registers a part that the caller then sends. */
+  addPart(chunk: OpenChunk, thread: Thread, bytes: number): PartHeader {
+    const part = nextId++
+    const { topic, partition } = this.owned
+    this.threads.add(thread)
+    this.parts.set(part, { chunk, thread, stage: 'sent', bytes })
+    this.#hold(bytes)
+    const blames = this.#options.suspects.blamesIn(chunk)
+    return { feed: this.id, part, topic, partition, baseOffset: chunk.baseOffset, states: chunk.states!.memory, blames }
+  }
+
+  progressed(id: number, stage: PartStage, retainedBytes: number): void {
+    const part = this.parts.get(id)
+    if (part === undefined) return
+    const bytes = stage === 'finished' ? 0 : retainedBytes
+    this.#hold(bytes - part.bytes)
+    part.bytes = bytes
+    part.stage = stage
+    if (stage === 'finished') {
+      this.parts.delete(id)
+      this.#close(part.chunk)
+    }
+    this.#dispatcher.update?.()
+    this.#announceChange()
+  }
+
+  /** Waits for a condition on its parts. Rejects if the pass is dropped. */
+  async until(condition: () => boolean): Promise<void> {
+    for (this.signal.throwIfAborted(); !condition(); this.signal.throwIfAborted()) {
+      this.#change ??= Promise.withResolvers()
+      await this.#change.promise
+    }
+  }
+
+  takeMoveBelow(offset: bigint): bigint | undefined {
+    return this.moves.length > 0 && this.moves[0]! < offset ? this.moves.shift() : undefined
+  }
+
+  /** Ends the pass. Handlers that still run are aborted, and whatever they do no longer counts. */
+  drop(): void {
+    if (this.stage === 'dropped') return
+    this.limit('drain', CLOSED)
+    this.stage = 'dropped'
+    this.#dropped.abort()
+    this.#queue.clear()
+    const gone = [...this.threads].map((thread) => {
+      const dropped = thread.link.ask('drop', this.id).catch(() => {})
+      this.#context.leftovers.add(partitionName(this.owned), thread, dropped)
+      return dropped
+    })
+    for (const chunk of this.#queued) {
+      // Pooled memory must not be used again while a thread may be reading it.
+      if (chunk === this.#inThread) void Promise.all(gone).then(() => this.owned.release(chunk))
+      else this.owned.release(chunk)
+    }
+    this.#queued.clear()
+    this.parts.clear()
+    this.#hold(-this.#heldBytes)
+    this.#dispatcher.update?.()
+    this.#announceChange()
+  }
+
+  #enqueue(chunk: Chunk, open: OpenChunk): void {
+    this.#queued.add(chunk)
+    this.#queue
+      .add(() => this.#send(chunk, open))
+      .catch((error: unknown) => {
+        this.stopDispatching()
+        // A thread's death reaches the pass by itself, and breaks it.
+        if (this.stage !== 'dropped' && !this.broken) setImmediate(() => this.#failUnlessBroken(error))
+      })
+  }
+
+  #failUnlessBroken(error: unknown): void {
+    if (this.stage !== 'dropped' && !this.broken) this.#context.fail(error)
+  }
+
+  async #send(chunk: Chunk, open: OpenChunk): Promise<void> {
+    const { commits, leftovers } = this.#context
+    await leftovers.outwait(partitionName(this.owned), this.signal)
+    if (commits.sync) await abortable(commits.quiet(), this.signal)
+    await this.until(() => !this.broken)
+    this.#options.suspects.mark(open, this.progress.activate(open))
+    this.#hold(open.span)
+    this.#inThread = chunk
+    await this.#dispatcher.dispatch(chunk, open)
+    this.signal.throwIfAborted()
+    this.#queued.delete(chunk)
+    this.owned.release(chunk)
+    this.#close(open)
+  }
+
+  #close(chunk: OpenChunk): void {
+    if (!this.progress.close(chunk)) return
+    this.#hold(-chunk.span)
+    this.#context.commits.chunkFinished()
+  }
+
+  #hold(bytes: number): void {
+    this.#heldBytes += bytes
+    this.owned.hold(bytes)
+    this.#context.inflated.charge(bytes)
+  }
+
+  #applyCeilings(): bigint | undefined {
+    let lowest: bigint | undefined
+    for (const ceiling of this.ceilings.values()) if (lowest === undefined || ceiling < lowest) lowest = ceiling
+    this.progress.setCeiling(lowest)
+    return lowest
+  }
+
+  #announceChange(): void {
+    this.#change?.resolve()
+    this.#change = undefined
+  }
+}

@@ -1,0 +1,80 @@
+import type { Chunk } from '@heddle/core/records/chunk'
+import { sizeOf } from '@heddle/core/records/segment'
+import type { Pool } from '../pool/pool.ts'
+import type { Slot } from '../pool/slot.ts'
+import type { Thread } from '../pool/thread.ts'
+import type { OpenChunk } from '../progress/progress.ts'
+import { moving } from '../protocol/link.ts'
+import type { SplitJob } from '../protocol/messages.ts'
+import type { InflatedBudget } from './inflated-budget.ts'
+import type { Dispatcher, Pass } from './pass.ts'
+
+/** What one step of a split inflates. */
+const STEP_BYTES = 512 * 1024
+
+/** A thread with this many parts that it has not got to yet needs no more for now. */
+const PARTS_AHEAD = 2
+
+/** Chunks that each thread is splitting. */
+const splits = new WeakMap<Slot, number>()
+
+/** Key order, or none: one thread opens the chunk, and the pieces that it cuts are passed on, unread, to all threads. */
+export class SplitChunks implements Dispatcher {
+  readonly #pass: Pass
+  readonly #pool: Pool
+  readonly #inflated: InflatedBudget
+
+  constructor(pass: Pass, pool: Pool, inflated: InflatedBudget) {
+    this.#pass = pass
+    this.#pool = pool
+    this.#inflated = inflated
+  }
+
+  async dispatch(chunk: Chunk, open: OpenChunk): Promise<void> {
+    const pass = this.#pass
+    const pool = this.#pool
+    while (pool.threads.length < pool.slots.length) await pool.ready(pool.slots.length, pass.signal)
+    pass.signal.throwIfAborted()
+    const { threads } = pool
+    for (const thread of threads) pass.threads.add(thread)
+    const splitter = pool.cheapest((slot) => splits.get(slot) ?? 0)!
+    splits.set(splitter, (splits.get(splitter) ?? 0) + 1)
+    try {
+      let begin: SplitJob['begin'] = { chunk, states: open.states!.memory }
+      for (let done = false; !done; begin = undefined) {
+        await pass.until(() => !pass.broken && this.#hasRoom(threads))
+        done = await this.#inflated.withRoom(pass.signal, () => this.#step(threads, splitter, open, begin))
+      }
+    } finally {
+      splits.set(splitter, splits.get(splitter)! - 1)
+    }
+  }
+
+  async #step(threads: readonly Thread[], splitter: Slot, open: OpenChunk, begin: SplitJob['begin']): Promise<boolean> {
+    const pass = this.#pass
+    pass.signal.throwIfAborted()
+    const maxBytes = Math.min(STEP_BYTES, pass.owned.share / 2)
+    const { piecesByThread, done } = await threads[splitter.index]!.link.ask('split', {
+      feed: pass.id,
+      begin,
+      maxBytes,
+    })
+    pass.signal.throwIfAborted()
+    piecesByThread.forEach((pieces, index) => {
+      if (pieces.length === 0) return
+      const thread = threads[index]!
+      const bytes = pieces.reduce((sum, piece) => sum + sizeOf(piece), 0)
+      thread.link.tell('run', moving({ ...pass.addPart(open, thread, bytes), pieces }, pieces))
+    })
+    return done
+  }
+
+  /** Within the partition's share, and wanted by some thread. */
+  #hasRoom(threads: readonly Thread[]): boolean {
+    const { parts, heldBytes, owned } = this.#pass
+    if (parts.size > 0 && heldBytes >= owned.share) return false
+    const unread = threads.map(() => 0)
+    for (const { stage, thread } of parts.values()) if (stage === 'sent') unread[thread.index]!++
+    return unread.some((count) => count < PARTS_AHEAD)
+  }
+}

@@ -1,0 +1,60 @@
+import type { Chunk } from '@heddle/core/records/chunk'
+import type { Pool } from '../pool/pool.ts'
+import type { Slot } from '../pool/slot.ts'
+import type { OpenChunk } from '../progress/progress.ts'
+import type { Dispatcher, Pass } from './pass.ts'
+
+export interface WholeChunksOptions {
+  readonly pool: Pool
+  /** The next chunk waits until this one is handled, and not only read. */
+  readonly oneAtATime: boolean
+  readonly transactional: boolean
+}
+
+/**
+ * Partition order: each chunk goes unopened to one thread. A partition stays on its thread, which gets the next chunk
+ * just before it needs it, and moves only when that evens the load and none of its records is left there.
+ */
+export class WholeChunks implements Dispatcher {
+  readonly #pass: Pass
+  readonly #options: WholeChunksOptions
+  #slot: Slot | undefined
+  #counted = false
+
+  constructor(pass: Pass, options: WholeChunksOptions) {
+    this.#pass = pass
+    this.#options = options
+  }
+
+  async dispatch(chunk: Chunk, open: OpenChunk): Promise<void> {
+    const pass = this.#pass
+    const { pool, oneAtATime, transactional } = this.#options
+    if (this.#counted && this.#wantsToMove()) await pass.until(() => !this.#counted)
+    if (!this.#counted) {
+      while (pool.threads.length === 0) await pool.ready(1, pass.signal)
+      const slot = pool.cheapest(({ load }) => load, this.#slot)
+      if (transactional && this.#slot !== undefined && slot !== this.#slot) pass.moves.push(open.baseOffset)
+      this.#slot = slot
+    }
+    pass.signal.throwIfAborted()
+    // A pass that has lost a thread is broken, and only waits to be dropped.
+    if (pass.broken) await pass.until(() => false)
+    const thread = this.#slot!.thread!
+    const header = pass.addPart(open, thread, 0)
+    thread.link.tell('run', { ...header, chunk })
+    this.update()
+    await pass.until(() => (oneAtATime ? !this.#counted : pass.parts.get(header.part)?.stage !== 'sent'))
+  }
+
+  update(): void {
+    const unhandled = this.#pass.parts.values().some((part) => part.stage !== 'handled')
+    if (unhandled === this.#counted) return
+    this.#counted = unhandled
+    this.#slot!.load += unhandled ? 1 : -1
+  }
+
+  #wantsToMove(): boolean {
+    const current = this.#slot!
+    return (this.#options.pool.cheapest(({ load }) => load)?.load ?? Infinity) + 1 < current.load
+  }
+}

@@ -1,0 +1,32 @@
+import type { Engine } from '../engine.ts'
+import { partitionStatus } from './partition-status.ts'
+import type { ProcessorState, ProcessorStatus } from './processor-status.ts'
+
+export function snapshot(engine: Engine, state: ProcessorState, uptimeMs: number): ProcessorStatus {
+  const { plan, pool, ownership, reporter, leftovers } = engine
+  const { groupId, ordering, delivery, maxBufferedBytes } = plan.settings
+  const { group } = engine.source
+  const assignments = [...ownership.assignments.values()]
+  const partitions = assignments
+    .map((assignment) => partitionStatus(assignment, leftovers.has(assignment.name)))
+    .sort((a, b) => (a.topic === b.topic ? a.partition - b.partition : a.topic < b.topic ? -1 : 1))
+  return {
+    state,
+    groupId,
+    group: { state: group.state, generation: group.generation, memberId: group.memberId, protocol: group.protocol },
+    waitingFor: group.waitingFor ?? engine.outputs.waitingFor ?? pool.slots.find((slot) => slot.waitingFor)?.waitingFor,
+    ordering,
+    delivery,
+    concurrency: engine.tuning.concurrency,
+    uptimeMs,
+    totals: reporter.totals,
+    lag: partitions.reduce((sum, { lag }) => sum + (lag ?? 0), 0),
+    remaining: ownership.ends?.remaining(assignments),
+    bufferedBytes: partitions.reduce((sum, { bufferedBytes }) => sum + bufferedBytes, 0),
+    maxBufferedBytes,
+    handlerTime: engine.metrics.handlerTime,
+    partitions,
+    threads: pool.slots.map((slot) => slot.status),
+    rebalances: [...reporter.rebalances],
+  }
+}

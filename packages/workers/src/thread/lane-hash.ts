@@ -1,0 +1,20 @@
+/**
+ * A key's lane: 53 bits of hash, as a whole number. Equal bytes always share a lane. Two different keys share one
+ * once in 2^53 pairs, which costs them only their concurrency.
+ */
+export function laneOf(bytes: Uint8Array, start: number, length: number, seed: number): number {
+  let low = seed ^ length
+  let high = Math.imul(seed, 0x2c1b3c6d) + length
+  for (let i = start, end = start + length; i < end; i++) {
+    low = Math.imul(low ^ bytes[i]!, 0x9e3779b1)
+    low ^= low >>> 15
+    high = Math.imul(high + bytes[i]!, 0x85ebca6b)
+    high ^= high >>> 13
+  }
+  return (Math.imul(high, 0x27d4eb2f) >>> 11) * 2 ** 32 + (Math.imul(low, 0x165667b1) >>> 0)
+}
+
+/** From the high bits, which the last multiplication has mixed best. */
+export function threadOfLane(lane: number, partition: number, threads: number): number {
+  return (((lane / 2 ** 37) | 0) + partition) % threads
+}

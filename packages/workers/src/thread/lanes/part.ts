@@ -1,0 +1,62 @@
+import { Segment } from '@heddle/core/records/segment'
+import { ChunkStates } from '../../protocol/chunk-states.ts'
+import type { Blame, PartJob, PartStage, Piece } from '../../protocol/messages.ts'
+import type { OpenedChunk } from './opened-chunk.ts'
+
+/** What a record that waits costs beside its bytes: its index row, its call and its lane. */
+export const CALL_OVERHEAD_BYTES = 200
+
+/** This thread's records of one chunk, with a cursor over those that it has not taken up yet. */
+export class Part {
+  readonly id: number
+  readonly position: number
+  readonly slots: Uint8Array
+  readonly limit: Int32Array
+  readonly blames: ReadonlyMap<number, Blame> | undefined
+  /** The segment under the cursor, if one is open. */
+  segment: Segment | undefined = undefined
+  lanes: Float64Array | undefined = undefined
+  cursor = 0
+  /** The cursor has passed the last record. */
+  exhausted = false
+  unhandled = 0
+  unfinished = 0
+  /** The size of the records that are taken up and unfinished. */
+  callBytes = 0
+  /** What the main thread was last told. */
+  stage: PartStage | undefined = undefined
+  reportedBytes = 0
+  #source: OpenedChunk | Piece[] | undefined
+
+  constructor(job: PartJob, position: number, open: (slots: Uint8Array) => OpenedChunk | Piece[]) {
+    const states = new ChunkStates(job.states)
+    this.id = job.part
+    this.position = position
+    this.slots = states.slots
+    this.limit = states.limit
+    this.blames = job.blames
+    this.#source = open(states.slots)
+  }
+
+  /** No segment is left to open. */
+  get read(): boolean {
+    return this.#source === undefined
+  }
+
+  get retainedBytes(): number {
+    return this.callBytes + (this.segment?.size ?? 0)
+  }
+
+  openNext(): void {
+    const source = this.#source!
+    this.cursor = 0
+    if (Array.isArray(source)) {
+      const piece = source.shift()!
+      this.segment = new Segment(piece)
+      this.lanes = piece.lanes
+    } else {
+      this.segment = source.next()
+    }
+    if (Array.isArray(source) ? source.length === 0 : source.done) this.#source = undefined
+  }
+}

@@ -1,0 +1,157 @@
+import { BatchAccumulator } from '@heddle/core/records/write/batch-accumulator'
+import type { OutputBatch } from '@heddle/core/records/write/batch-writer'
+import type { EncodedOutput } from '@heddle/core/records/write/output-encoder'
+import { invalidOutput } from '@heddle/core/records/write/output-record'
+import { type Link, moving } from '../../protocol/link.ts'
+import type { MainApi } from '../../protocol/messages.ts'
+import type { WorkerSettings } from '../../protocol/settings.ts'
+import type { Call } from '../lanes/call.ts'
+import type { Feed } from '../lanes/feed.ts'
+import { HeldOutputs } from './held-outputs.ts'
+import { PartitionCounts } from './partition-counts.ts'
+
+const MAX_BATCH_BYTES = 256 * 1024
+
+/** While this many sends await the broker, outputs gather into larger batches, up to `FLUSH_BYTES`. */
+const EAGER_SENDS = 2
+const FLUSH_BYTES = 2 ** 20
+
+/** Told of each acknowledgement that it expects. */
+export interface Receipt {
+  expect(): void
+  settled(): void
+  /** The broker refused the output. The processor stops, and the records stay unfinished. */
+  refused(): void
+}
+
+/** Batches what a thread's handlers emit, and hands the batches to the main thread's producer. */
+export class Outbox {
+  readonly counts: PartitionCounts
+  readonly #main: Link<MainApi>
+  readonly #accumulator: BatchAccumulator
+  readonly #held: HeldOutputs | undefined
+  readonly #maxUnacknowledgedBytes: number
+  readonly #onRoom: () => void
+  #receipts: Receipt[] = []
+  #afterFlush: (() => void)[] = []
+  #sends = 0
+  #unacknowledgedBytes = 0
+  #flushQueued = false
+
+  constructor(settings: WorkerSettings, main: Link<MainApi>, onRoom: () => void) {
+    const share = settings.maxBufferedBytes / settings.threads
+    const maxBatchBytes = Math.min(MAX_BATCH_BYTES, settings.output.maxRecordBytes)
+    this.counts = new PartitionCounts(main, 'output')
+    this.#main = main
+    this.#accumulator = new BatchAccumulator({ codec: settings.output.codec, maxBatchBytes })
+    this.#held = settings.delivery === 'exactly-once' ? new HeldOutputs(share, main) : undefined
+    this.#maxUnacknowledgedBytes = share / 4
+    this.#onRoom = onRoom
+  }
+
+  get backedUp(): boolean {
+    return this.#unacknowledgedBytes > this.#maxUnacknowledgedBytes
+  }
+
+  /** Makes sure that `add` will take these. Returns a promise if it must first look a topic up; then call it again. */
+  prepare(outputs: readonly EncodedOutput[]): Promise<unknown> | undefined {
+    for (const { topic, partition } of outputs) {
+      const count = this.counts.known(topic)
+      // A missing topic is no fault of the record, which should wait for it and not become a dead letter.
+      if (count === undefined) return this.counts.lookUp(topic).catch(rethrowAsTransient)
+      if (partition !== undefined && partition >= count) {
+        throw invalidOutput(`topic ${topic} has partitions 0 to ${count - 1}, and no partition ${partition}`)
+      }
+    }
+    return undefined
+  }
+
+  add(output: EncodedOutput, source: Call, receipt: Receipt): void {
+    if (this.#held !== undefined) {
+      this.hold(output, source)
+      return
+    }
+    this.#accumulator.add(output, this.counts.known(output.topic)!)
+    if (this.#receipts.at(-1) !== receipt) {
+      receipt.expect()
+      this.#receipts.push(receipt)
+    }
+    if (this.#accumulator.bytes >= FLUSH_BYTES) this.flush()
+    else this.#queueFlush()
+  }
+
+  /** Under exactly-once, keeps the output for the transaction that commits its source. */
+  hold(output: EncodedOutput, source: Call): void {
+    this.#held!.add(output, source)
+  }
+
+  /** Calls `action` once all that was emitted so far is on its way to the main thread. */
+  afterOutputs(action: () => void): void {
+    if (this.#receipts.length === 0) action()
+    else this.#afterFlush.push(action)
+  }
+
+  flush(): void {
+    if (this.#receipts.length === 0) return
+    const receipts = this.#receipts
+    const bytes = this.#accumulator.bytes
+    this.#receipts = []
+    this.#sends++
+    this.#unacknowledgedBytes += bytes
+    const acknowledged = (): void => {
+      this.#sends--
+      this.#unacknowledgedBytes -= bytes
+      for (const receipt of receipts) receipt.settled()
+      this.#queueFlush()
+      this.#onRoom()
+    }
+    const refused = (): void => {
+      for (const receipt of receipts) receipt.refused()
+    }
+    this.#main.ask('produce', this.#drain(), 'output').then(acknowledged, refused)
+    for (const action of this.#afterFlush.splice(0)) action()
+  }
+
+  /** Under exactly-once, the batches for a transaction. */
+  takeHeld(cuts: readonly { feed: Feed; below: bigint }[]): OutputBatch[] {
+    for (const { feed, below } of cuts) {
+      const end = Number(below - feed.origin)
+      for (const output of this.#held!.take(feed, (position) => position < end)) {
+        this.#accumulator.add(output, this.counts.known(output.topic)!)
+      }
+    }
+    return this.#drain()
+  }
+
+  /** Withdraws the outputs of calls that failed after they were handled, where they have not left yet. */
+  discard(calls: readonly Call[]): void {
+    if (this.#held === undefined) return
+    for (const [feed, failed] of Map.groupBy(calls, (call) => call.feed)) {
+      const positions = new Set(failed.map((call) => call.position))
+      this.#held.take(feed, (position) => positions.has(position))
+    }
+  }
+
+  drop(feed: Feed): void {
+    this.#held?.drop(feed)
+  }
+
+  #drain(): OutputBatch[] {
+    this.counts.refreshIfOld()
+    const batches = this.#accumulator.drain()
+    return moving(batches, batches)
+  }
+
+  #queueFlush(): void {
+    if (this.#flushQueued || this.#sends >= EAGER_SENDS || this.#receipts.length === 0) return
+    this.#flushQueued = true
+    setImmediate(() => {
+      this.#flushQueued = false
+      this.flush()
+    })
+  }
+}
+
+function rethrowAsTransient(error: Error): never {
+  throw Object.assign(error, { transient: true })
+}

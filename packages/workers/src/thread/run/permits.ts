@@ -1,0 +1,87 @@
+import { PermitCell, type PoolMemory } from '../../protocol/pool-memory.ts'
+
+/** A wait also ends by itself, in case the thread that should signal has died or is blocked. */
+const MAX_WAIT_MS = 25
+
+/**
+ * Shares `concurrency` among threads. A permit is held for as long as there is work for it, not for one call, so busy
+ * threads touch shared memory only to read. There is no common counter: a dead thread's permits return when its cell is cleared.
+ */
+export class Permits {
+  limit: number
+  readonly #signal: Int32Array
+  readonly #own: Int32Array
+  readonly #others: readonly Int32Array[]
+  readonly #onAvailable: () => void
+  #waiting = false
+  #hasWaited = false
+
+  constructor(memory: PoolMemory, thread: number, limit: number, onAvailable: () => void) {
+    this.limit = limit
+    this.#signal = memory.permitSignal
+    this.#own = memory.permits[thread]!
+    this.#others = memory.permits.filter((cells) => cells !== this.#own)
+    this.#onAvailable = onAvailable
+  }
+
+  /** If there is none to be had, `onAvailable` is called when it is worth trying again. */
+  tryAcquire(): boolean {
+    const signal = Atomics.load(this.#signal, 0)
+    const before = Atomics.add(this.#own, PermitCell.held, 1)
+    // Among equals, the thread that has waited goes first.
+    const yieldsBelow = this.#hasWaited ? before : before + 1
+    let total = before + 1
+    let anothersTurn = false
+    for (const other of this.#others) {
+      const held = Atomics.load(other, PermitCell.held)
+      total += held
+      anothersTurn ||= other[PermitCell.hungry] === 1 && held < yieldsBelow
+    }
+    if (total <= this.limit && !anothersTurn) {
+      this.satisfied()
+      return true
+    }
+    Atomics.sub(this.#own, PermitCell.held, 1)
+    this.#wait(signal)
+    return false
+  }
+
+  /** This thread has no use for another permit. */
+  satisfied(): void {
+    this.#hasWaited = false
+    if (this.#own[PermitCell.hungry] === 1) Atomics.store(this.#own, PermitCell.hungry, 0)
+  }
+
+  /** Whether a permit should go back between two calls: the limit fell, or a thread with fewer is waiting. */
+  get inDemand(): boolean {
+    const own = this.#own[PermitCell.held]!
+    let total = own
+    for (let i = 0; i < this.#others.length; i++) {
+      const other = this.#others[i]!
+      const held = other[PermitCell.held]!
+      if (other[PermitCell.hungry] === 1 && (held === 0 || held < own - 1)) return true
+      total += held
+    }
+    return total > this.limit
+  }
+
+  release(): void {
+    Atomics.sub(this.#own, PermitCell.held, 1)
+    if (!this.#others.some((other) => other[PermitCell.hungry] === 1)) return
+    Atomics.add(this.#signal, 0, 1)
+    Atomics.notify(this.#signal, 0)
+  }
+
+  #wait(signal: number): void {
+    Atomics.store(this.#own, PermitCell.hungry, 1)
+    if (this.#waiting) return
+    this.#waiting = true
+    void Promise.resolve(Atomics.waitAsync(this.#signal, 0, signal, MAX_WAIT_MS).value).then((result) => {
+      this.#waiting = false
+      this.#hasWaited = true
+      // A thread that has left its turn unused this long is blocked. It will ask again when it can.
+      if (result === 'timed-out') for (const other of this.#others) Atomics.store(other, PermitCell.hungry, 0)
+      this.#onAvailable()
+    })
+  }
+}
