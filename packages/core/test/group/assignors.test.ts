@@ -50,24 +50,24 @@ const owning = (members: GroupMember[], assignment: Assignment) =>
   members.map((one) => ({ ...one, owned: assignment.get(one.memberId) ?? [], generation: 5 }))
 
 describe.each([range, roundRobin, kafkaJsRoundRobin, sticky, cooperativeSticky])('$name', (assignor) => {
-  test('gives each subscribed partition to exactly one subscriber', () => {
+  test('gives each subscribed partition to exactly one subscriber', async () => {
     const property = fc.property(anyGroup, counts, (members, counts) => {
       const assignment = run(assignor, members, counts)
       expect(findFault(assignment, members, counts)).toBeUndefined()
       const wanted = [...counts].filter(([topic]) => members.some(({ topics }) => topics.includes(topic)))
       expect([...assignment.values()].flat()).toHaveLength(wanted.reduce((sum, [, count]) => sum + count, 0))
     })
-    fc.assert(property, runs)
+    await fc.assert(property, runs)
   })
 
-  test('keeps equal subscribers within one partition of each other', () => {
+  test('keeps equal subscribers within one partition of each other', async () => {
     const property = fc.property(equalGroup, counts, (members, all) => {
       // Range balances each topic by itself.
       const sizes = loads(run(assignor, members, assignor === range ? new Map([...all].slice(0, 1)) : all))
       expect(sizes).toHaveLength(members.length)
       expect(Math.max(...sizes) - Math.min(...sizes)).toBeLessThanOrEqual(1)
     })
-    fc.assert(property, runs)
+    await fc.assert(property, runs)
   })
 })
 
@@ -90,7 +90,7 @@ test('roundrobin carries its turn from one topic to the next, past members that 
 })
 
 describe('stickiness', () => {
-  test('no partition could go to a subscriber that has two fewer', () => {
+  test('no partition could go to a subscriber that has two fewer', async () => {
     const property = fc.property(anyGroup, counts, (members, counts) => {
       const assignment = run(cooperativeSticky, members, counts)
       for (const share of assignment.values()) {
@@ -98,18 +98,18 @@ describe('stickiness', () => {
         expect(share.filter(({ topic }) => poorer.some(({ topics }) => topics.includes(topic)))).toEqual([])
       }
     })
-    fc.assert(property, runs)
+    await fc.assert(property, runs)
   })
 
-  test('a balanced group stays as it is', () => {
+  test('a balanced group stays as it is', async () => {
     const property = fc.property(anyGroup, counts, (members, counts) => {
       const first = run(cooperativeSticky, members, counts)
       expect(spelt(run(cooperativeSticky, owning(members, first), counts))).toEqual(spelt(first))
     })
-    fc.assert(property, runs)
+    await fc.assert(property, runs)
   })
 
-  test('equal subscribers give up the fewest partitions that balance allows', () => {
+  test('equal subscribers give up the fewest partitions that balance allows', async () => {
     const owners = fc.array(fc.nat(8), { minLength: 1, maxLength: 60 })
     const property = fc.property(owners, fc.integer({ min: 1, max: 7 }), (owners, size) => {
       const all = owners.map((_, i) => ({ topic: names[i % 2]!, partition: i >> 1 }))
@@ -123,10 +123,10 @@ describe('stickiness', () => {
       const quota = (rank: number) => Math.floor(all.length / size) + (rank < all.length % size ? 1 : 0)
       expect(moved).toHaveLength(richestFirst.reduce((sum, load, rank) => sum + Math.max(0, load - quota(rank)), 0))
     })
-    fc.assert(property, runs)
+    await fc.assert(property, runs)
   })
 
-  test('cooperative rounds never give away what another member holds, and end', () => {
+  test('cooperative rounds never give away what another member holds, and end', async () => {
     const property = fc.property(anyGroup, anyGroup, counts, (before, after, counts) => {
       let members = owning(after, run(cooperativeSticky, before, counts))
       for (let round = 1; ; round++) {
@@ -140,7 +140,7 @@ describe('stickiness', () => {
         members = owning(members, assignment)
       }
     })
-    fc.assert(property, runs)
+    await fc.assert(property, runs)
   })
 
   test('of two claims the newer generation wins, and a tie goes to nobody for a round', () => {
