@@ -36,7 +36,7 @@ export const clientOptionsShape = {
     .describe(
       'Where to start on a partition for which the group has no offset. Unless set, `auto.offset.reset` decides.',
     ),
-  tls: tlsOption.optional().describe("`true` for TLS with Node's trusted authorities, or the settings below."),
+  tls: tlsOption.optional().describe("`true` for TLS with Node's trusted authorities, or an object of TLS settings."),
   sasl: saslOption.optional().describe('The credentials for SASL.'),
   kafka: z
     .custom<KafkaProperties>((value) => z.core.util.isPlainObject(value), 'expected an object of Kafka properties')

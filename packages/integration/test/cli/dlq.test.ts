@@ -1,7 +1,8 @@
+import { randomBytes } from 'node:crypto'
 import { deadLetterHeaders } from '@heddle/workers/failures/dead-letter-headers'
 import { describe, expect, test } from 'vitest'
 import { rig } from '../../src/rig.ts'
-import { heddle } from './heddle.ts'
+import { heddleHere } from './heddle-here.ts'
 
 /** A dead letter as the processor would write it for a record of `topic`. */
 function letter(
@@ -13,19 +14,19 @@ function letter(
   return { key, value, partition: 0, headers: deadLetterHeaders(record, cause), ...rest }
 }
 
-async function setUp(context, makeLetters) {
+async function setUp(makeLetters) {
   const [origin, dlt] = await Promise.all([rig.createTopic(3), rig.createTopic(2)])
   await rig.produce(
     dlt,
     makeLetters((fields) => letter(origin, fields)),
   )
   const dlq = (command, ...flags) =>
-    heddle(['dlq', command, '--brokers', rig.brokers.join(), '--topic', dlt, ...flags], context)
-  async function json(command, ...flags) {
-    const child = dlq(command, '--json', ...flags)
-    await child.output()
-    return child.jsonLines()
-  }
+    heddleHere('dlq', command, '--brokers', rig.brokers.join(), '--topic', dlt, ...flags)
+  const json = async (command, ...flags) =>
+    (await dlq(command, '--json', ...flags))
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => JSON.parse(line))
   return {
     origin,
     dlt,
@@ -36,9 +37,9 @@ async function setUp(context, makeLetters) {
   }
 }
 
-describe.concurrent('dlq list', () => {
-  test('shows origin and error, exact offsets, and values only when asked', async (context) => {
-    const { origin, list } = await setUp(context, (make) => [make({ partition: 2, value: Buffer.from([0xff, 0]) })])
+describe('dlq list', () => {
+  test('shows origin and error, exact offsets, and values only when asked', async () => {
+    const { origin, list } = await setUp((make) => [make({ partition: 2, value: Buffer.from([0xff, 0]) })])
     const [shown] = await list()
     expect(shown).toMatchObject({
       id: '0:0',
@@ -52,35 +53,31 @@ describe.concurrent('dlq list', () => {
     expect((await list('--values'))[0].value).toEqual({ base64: '/wA=' })
   })
 
-  test('lets no control character through, as a table or as JSON', async (context) => {
+  test('lets no control character through, as a table or as JSON', async () => {
     const noisy = 'a\u001b[2J\u009b1m\r\n\u202eb'
-    const { dlq } = await setUp(context, (make) => [make({ key: noisy, value: noisy, message: noisy })])
-    const [table, json] = await Promise.all([
-      dlq('list', '--values').output(),
-      dlq('list', '--values', '--json').output(),
-    ])
+    const { dlq } = await setUp((make) => [make({ key: noisy, value: noisy, message: noisy })])
+    const table = await dlq('list', '--values')
+    const json = await dlq('list', '--values', '--json')
     expect(table).toContain(String.raw`TypeError: a\u001b[2J\u009b1m\r\n\u202eb`)
     expect(JSON.parse(json).key).toBe(noisy)
     expect((table + json).replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u)
   })
 
-  test('names a topic that is missing', async (context) => {
-    const { code, stderr } = await heddle(
-      ['dlq', 'list', '--brokers', rig.brokers.join(), '--topic', 'absent'],
-      context,
-    ).exited
-    expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringMatching(/^HEDDLE_UNKNOWN_TOPIC: .*absent/) })
+  test('names a topic that is missing', async () => {
+    await expect(heddleHere('dlq', 'list', '--brokers', rig.brokers.join(), '--topic', 'absent')).rejects.toMatchObject(
+      { code: 'HEDDLE_UNKNOWN_TOPIC', message: expect.stringContaining('absent') },
+    )
   })
 })
 
-describe.concurrent('dlq replay', () => {
-  test('sends key, value and headers back exactly, to the partition that they came from', async (context) => {
+describe('dlq replay', () => {
+  test('sends key, value and headers back exactly, to the partition that they came from', async () => {
     const headers = [
       ['a', Buffer.from('1')],
       ['a', null],
       ['b', Buffer.alloc(0)],
     ]
-    const { origin, replay } = await setUp(context, (make) => [
+    const { origin, replay } = await setUp((make) => [
       make({ key: null, value: Buffer.alloc(0), partition: 1, headers }),
       make({ key: Buffer.alloc(0), value: null, partition: 2 }),
     ])
@@ -92,9 +89,9 @@ describe.concurrent('dlq replay', () => {
     ])
   })
 
-  test('never resends what an earlier one did, whatever the filters', async (context) => {
+  test('never resends what an earlier one did, whatever the filters', async () => {
     const numbers = [...Array(1200).keys()]
-    const { replay, list, resent } = await setUp(context, (make) =>
+    const { replay, list, resent } = await setUp((make) =>
       numbers.map((n) => ({
         ...make({ key: `k${n % 3}`, value: String(n), message: n % 4 ? 'bad total' : 'Timed out' }),
         partition: n % 2,
@@ -108,8 +105,8 @@ describe.concurrent('dlq replay', () => {
     expect((await resent()).map(Number).sort((a, b) => a - b)).toEqual(numbers)
   })
 
-  test('a dry run writes nothing, and names what the real one then sends', async (context) => {
-    const { dlt, replay, resent } = await setUp(context, (make) => ['a', 'b', 'c'].map((value) => make({ value })))
+  test('a dry run writes nothing, and names what the real one then sends', async () => {
+    const { dlt, replay, resent } = await setUp((make) => ['a', 'b', 'c'].map((value) => make({ value })))
     expect(await replay('--dry-run', '--limit', '2')).toMatchObject({ dryRun: true, replayed: 2, ids: ['0:0', '0:1'] })
     expect(await resent()).toEqual([])
     expect(await rig.admin.listTopics()).not.toContain(`${dlt}.replayed`)
@@ -117,23 +114,22 @@ describe.concurrent('dlq replay', () => {
     expect(await resent()).toEqual(['a', 'b'])
   })
 
-  test('reports those with nowhere to go, sends the others, and keeps them for --to', async (context) => {
-    const { origin, dlq, replay, resent } = await setUp(context, (make) => [
+  test('reports those with nowhere to go, sends the others, and keeps them for --to', async () => {
+    const { origin, dlq, replay, resent } = await setUp((make) => [
       { value: 'foreign', partition: 0 },
       letter('deleted-long-ago', { value: 'orphan' }),
       make({ value: 'fine' }),
     ])
-    const { code, stderr } = await dlq('replay').exited
-    expect({ code, stderr }).toEqual({
-      code: 1,
-      stderr: expect.stringMatching(/^HEDDLE_REPLAY_FAILED.*0:0.*--to.*0:1.*deleted-long-ago/s),
+    await expect(dlq('replay')).rejects.toMatchObject({
+      code: 'HEDDLE_REPLAY_FAILED',
+      message: expect.stringMatching(/0:0.*--to.*0:1.*deleted-long-ago/s),
     })
     expect(await resent()).toEqual(['fine'])
     expect(await replay('--to', origin)).toMatchObject({ replayed: 2, alreadyReplayed: 1 })
   })
 
-  test('a topic made again under the same name starts with nothing replayed', async (context) => {
-    const { origin, dlt, replay } = await setUp(context, (make) => [make()])
+  test('a topic made again under the same name starts with nothing replayed', async () => {
+    const { origin, dlt, replay } = await setUp((make) => [make()])
     await replay()
     await rig.deleteTopic(dlt)
     await rig.createTopic(1, {}, dlt)
@@ -141,9 +137,21 @@ describe.concurrent('dlq replay', () => {
     expect(await replay()).toMatchObject({ replayed: 1, alreadyReplayed: 0 })
   })
 
-  test('a ledger that is some other topic is refused before anything is sent', async (context) => {
-    const { dlt, dlq, resent } = await setUp(context, (make) => [make()])
-    expect((await dlq('replay', '--ledger', dlt).exited).stderr).toContain('is not a replay ledger')
+  test('a ledger that is some other topic is refused before anything is sent', async () => {
+    const { dlt, dlq, resent } = await setUp((make) => [make()])
+    await expect(dlq('replay', '--ledger', dlt)).rejects.toThrow('is not a replay ledger')
     expect(await resent()).toEqual([])
+  })
+
+  test('when one destination refuses, what the others accepted is not sent again', async () => {
+    const tiny = await rig.createTopic(1, { 'max.message.bytes': '100' })
+    const { dlq, list, resent } = await setUp((make) => [
+      letter(tiny, { value: randomBytes(1000) }),
+      make({ value: 'fine' }),
+    ])
+    for (const _ of ['first', 'second'])
+      await expect(dlq('replay')).rejects.toMatchObject({ code: 'HEDDLE_OUTPUT_TOO_LARGE' })
+    expect(await resent()).toEqual(['fine'])
+    expect(await list('--pending')).toMatchObject([{ id: '0:0' }])
   })
 })

@@ -1,12 +1,11 @@
 import { Consumer } from 'heddle'
 import { describe, expect, test } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
-import { heddle } from './heddle.ts'
+import { heddleHere } from './heddle-here.ts'
 
-const lag = (groupId, flags, context) =>
-  heddle(['lag', '--brokers', rig.brokers.join(), '--group', groupId, ...flags], context)
+const lag = (groupId, ...flags) => heddleHere('lag', '--brokers', rig.brokers.join(), '--group', groupId, ...flags)
 
-describe.concurrent('lag', () => {
+describe('lag', () => {
   test.for(rig.kind === 'kafka' ? ['classic', 'consumer'] : ['classic'])(
     'shows a %s group’s members and lag',
     async (protocol, context) => {
@@ -23,7 +22,7 @@ describe.concurrent('lag', () => {
       await until(async () => (await consumer.poll(200)).length > 0)
       await consumer.commitSync([{ topic, partition: 0, offset: 2n }])
 
-      const report = JSON.parse(await lag(groupId, ['--json'], context).output())
+      const report = JSON.parse(await lag(groupId, '--json'))
       const { memberId } = report.members[0]
       expect(report).toMatchObject({ state: 'Stable', protocol, lag: 5, members: [{ clientId: kafka['client.id'] }] })
       expect(report.partitions).toEqual([
@@ -31,13 +30,13 @@ describe.concurrent('lag', () => {
         { topic, partition: 1, committed: null, end: '2', lag: 2, memberId },
       ])
 
-      const text = await lag(groupId, [], context).output()
+      const text = await lag(groupId)
       expect(text).toContain('1 member, lag 5')
       expect(text).toMatch(new RegExp(`${topic} +0 +2 +5 +3 `))
       expect(text).not.toContain('\u001b[2J')
 
       await consumer.close()
-      expect(JSON.parse(await lag(groupId, ['--json'], context).output())).toMatchObject({
+      expect(JSON.parse(await lag(groupId, '--json'))).toMatchObject({
         state: 'Empty',
         members: [],
         lag: 5,
@@ -45,11 +44,7 @@ describe.concurrent('lag', () => {
     },
   )
 
-  test('a group that does not exist is an error, not a lag of 0', async (context) => {
-    const { code, stderr } = await lag('no-such-group', [], context).exited
-    expect({ code, stderr }).toEqual({
-      code: 1,
-      stderr: expect.stringMatching(/^HEDDLE_UNKNOWN_GROUP: .*no-such-group/),
-    })
+  test('a group that does not exist is an error, not a lag of 0', async () => {
+    await expect(lag('no-such-group')).rejects.toMatchObject({ code: 'HEDDLE_UNKNOWN_GROUP' })
   })
 })

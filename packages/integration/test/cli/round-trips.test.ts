@@ -1,7 +1,8 @@
-import { replayCommand } from '@heddle/cli/dlq/replay-command'
 import { createProcessor, NonRetryableError } from 'heddle'
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { pino } from 'pino'
+import { expect, onTestFinished, test } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
+import { heddleHere } from './heddle-here.ts'
 
 test('a large record with a huge error fails and is replayed 20 times without growing', async () => {
   const [topic, dlt] = await Promise.all([rig.createTopic(1), rig.createTopic(1)])
@@ -14,16 +15,14 @@ test('a large record with a huge error fails and is replayed 20 times without gr
     topics: [topic],
     deadLetter: { topic: dlt },
     handler: { handle },
+    logger: pino({ level: 'silent' }),
   })
   await processor.start()
   onTestFinished(() => processor.stop())
 
-  // In this process, since twenty starts of the command would take long.
-  const printed = vi.spyOn(process.stdout, 'write').mockReturnValue(true)
-  onTestFinished(() => printed.mockRestore())
   for (let trips = 0; trips <= 20; trips++) {
     await until(async () => (await rig.endOffsets(dlt))[0] > trips)
-    if (trips < 20) await replayCommand({ brokers: rig.brokers, topic: dlt }, new AbortController().signal)
+    if (trips < 20) await heddleHere('dlq', 'replay', '--brokers', rig.brokers.join(), '--topic', dlt)
   }
 
   const letters = await rig.readTopic(dlt)

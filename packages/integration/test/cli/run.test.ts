@@ -6,7 +6,7 @@ async function setUp(context, values, partitions = 1) {
   const topic = await rig.createTopic(partitions)
   await rig.produce(
     topic,
-    values.map((value) => ({ value })),
+    values.map((value, index) => ({ value, partition: index % partitions })),
   )
   const groupId = rig.name('group')
   const target = ['--brokers', rig.brokers.join(), '--group', groupId]
