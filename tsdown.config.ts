@@ -13,5 +13,6 @@ export default defineConfig({
   fixedExtension: false,
   dts: { entry: 'packages/public/src/{index,handler,testing}.ts' },
   deps: { onlyBundle: [] },
-  logLevel: 'warn',
+  // Or the types keep a bare import of the network client, whose own types need skipLibCheck.
+  treeshake: { moduleSideEffects: (id) => (id === '@platformatic/kafka' ? false : undefined) },
 })

@@ -1,0 +1,94 @@
+import { readFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import manifest from '../../../../package.json' with { type: 'json' }
+import { pack } from '../../src/packaging/pack.ts'
+import { repositoryRoot } from '../../src/paths.ts'
+import { createApplication, expectDoubledOnThreads } from './application.ts'
+
+const typescript = ['typescript', '@types/node'].map((name) => `'${name}@${manifest.devDependencies[name]}'`).join(' ')
+
+function installed(source: (directory: string) => Promise<string> | string) {
+  const app = {} as Awaited<ReturnType<typeof createApplication>>
+  beforeAll(async () => {
+    Object.assign(app, await createApplication())
+    await app.run(
+      `npm install --no-audit --no-fund --prefer-offline '${await source(app.directory)}' ${typescript} tsx@4 esbuild@0`,
+    )
+  })
+  afterAll(() => app.remove())
+
+  test('npx heddle demo runs to a clean end', async () => {
+    expect(await app.run('npx heddle demo')).toMatch(/lost/i)
+  })
+
+  test('npx heddle run takes a TypeScript handler as it is', () =>
+    expectDoubledOnThreads((args) => {
+      const flags = `--brokers ${args.split(' ')[0]} --group billing --topic orders --config typescript/heddle.config.ts --until-end`
+      return app.run(`npx heddle run typescript/handler.ts ${flags}`)
+    }))
+
+  test('the types resolve, with library checks on, and what tsc compiles runs', () =>
+    expectDoubledOnThreads((args) => app.run(`npx tsc -p typescript && node typescript/out/main.js ${args}`)))
+
+  return app
+}
+
+// This installs the last commit, not the work tree.
+describe('from a git URL', () => {
+  installed(() => `git+${pathToFileURL(repositoryRoot)}`)
+})
+
+describe('from the tarball', () => {
+  const app = installed(pack)
+  const bundle = 'npx esbuild --bundle --platform=node --format=esm --external:heddle --entry-names=[name]'
+
+  test.each([
+    ['ESM', 'node esm/main.js'],
+    ['CommonJS', 'node commonjs/main.js'],
+    ['TypeScript compiled to CommonJS', 'npx tsc -p typescript-commonjs && node typescript-commonjs/out/main.js'],
+    ['TypeScript that needs tsx', 'npx tsx tsx/main.ts'],
+    ['an esbuild bundle', `${bundle} bundle/main.js tsx/handler.ts --outdir=bundle/out && node bundle/out/main.js`],
+  ])('a service in %s runs its handler on threads', (_, command) =>
+    expectDoubledOnThreads((args) => app.run(`${command} ${args}`)),
+  )
+
+  test('a handler bundled into its application is refused, with a coded error', async () => {
+    const service = expectDoubledOnThreads((args) =>
+      app.run(`${bundle} esm/main.js --outdir=bundle/one && node bundle/one/main.js ${args}`),
+    )
+    await expect(service).rejects.toThrow(/ended with 1.*HEDDLE_[A-Z_]+/s)
+  })
+
+  test('heddle/testing works under node:test, which then exits by itself', async () => {
+    expect(await app.run('node --test --test-reporter=tap node-test/service.js')).toContain('# pass 1')
+  })
+
+  test('heddle/handler loads neither the network client nor zod', async () => {
+    const loaded = await app.run('node esm/list-imports.js heddle/handler')
+    expect(loaded).toContain('heddle/dist/handler.js')
+    expect(loaded).not.toMatch(/@platformatic\/kafka\/|\/zod\//)
+  })
+
+  test('nor does the file that threads start from', async () => {
+    const imports = new Set(['./heddle-thread.js'])
+    for (const file of imports) {
+      if (!file.startsWith('./')) continue
+      const source = await readFile(join(app.directory, 'node_modules/heddle/dist', file), 'utf8')
+      for (const [, specifier] of source.matchAll(/^import (?:.* from )?"(.+)";$/gm)) imports.add(specifier)
+    }
+    expect(imports).toContain('@node-rs/crc32')
+    expect([...imports].filter((name) => /^(@platformatic\/kafka|zod)/.test(name))).toEqual([])
+  })
+
+  test('too old a Node gets one line', async () => {
+    const pretend = `data:text/javascript,Object.defineProperty(process.versions,'node',{value:'22.21.1'})`
+    const exit = await app.start(`node --import "${pretend}" node_modules/.bin/heddle demo`).exited
+    expect(exit).toMatchObject({
+      code: 1,
+      stdout: '',
+      stderr: 'heddle needs Node 22.22 or newer, and this is Node 22.21.1.\n',
+    })
+  })
+})
