@@ -42,6 +42,11 @@ const schemas = {
   'schemas/ids/2': { schemaType: 'JSON', schema: '{"properties":{"n":{"type":"number"}}}' },
   'schemas/ids/3': { schema: JSON.stringify(everything) },
   'schemas/ids/4': { schemaType: 'PROTOBUF', schema: proto },
+  'schemas/ids/7': {
+    schemaType: 'PROTOBUF',
+    schema: `syntax = "proto3"; message M { optional int32 set = 1; optional int32 unset = 2; bytes raw = 3;
+      oneof pay { string card = 4; string iban = 5; } map<string, uint64> counts = 6; M next = 7; bytes none = 8; }`,
+  },
   'schemas/ids/5': { schema: '"bytes"' },
   'schemas/ids/6': {
     schemaType: 'JSON',
@@ -78,6 +83,20 @@ test('every kind of Avro type is read, with each long as an exact bigint', async
     children: [],
   })
   expect(await decode(value, framed(5, [9, 9]))).toEqual(Buffer.of(9, 9))
+})
+
+test('Protobuf fields keep their presence, and missing ones get defaults', async () => {
+  const value = schemaRegistry({ url: (await startStandIn(schemas)).url })
+  const payload = [0, 0x08, 0, 0x1a, 1, 9, 0x2a, 1, 0x78, 0x32, 5, 0x0a, 1, 0x6b, 0x10, 3]
+  expect(await decode(value, framed(7, payload))).toEqual({
+    set: 0,
+    raw: Buffer.of(9),
+    pay: 'iban',
+    iban: 'x',
+    counts: { k: 3n },
+    next: null,
+    none: Buffer.alloc(0),
+  })
 })
 
 test.each<[string, RequestListener]>([
