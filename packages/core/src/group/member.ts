@@ -17,7 +17,9 @@ const listenerShares: Record<ListenerCall, { until: number; atLeast: number }> =
   lost: { until: 0.7, atLeast: 0.03 },
   revoked: { until: 0.9, atLeast: 0.1 },
 }
-const LEAVE_TIMEOUT_MS = 2000
+const LEAVE_TIMEOUT_MS = 5000
+/** How long a stop waits for a reply without which its leave might miss. */
+const LAST_REPLY_MS = 2000
 const QUICKEST_HEARTBEAT_MS = 50
 const EXPECTANT_HEARTBEAT_MS = 200
 
@@ -57,13 +59,13 @@ export abstract class Member {
   /** Starts the protocol's own tasks. */
   protected abstract advance(now: number, committing: boolean): void
   protected abstract get slots(): readonly Slot[]
-  /** Times at which `advance` has something to decide, apart from those of the slots. */
-  protected abstract get alarms(): readonly number[]
   protected abstract get sessionMs(): number
   /** Whether a commit sent now might carry a generation that has passed. */
   protected abstract holdsCommits(exclusive: boolean): boolean
-  /** The request that leaves the group, if one is needed. 'later' while it cannot be made yet. */
-  protected abstract leave(now: number, timeoutMs: number, done: (reply: Reply) => void): Task | 'later' | undefined
+  /** Whether a request in flight could put this member in the group behind the back of a leave sent now. */
+  protected abstract get mayYetEnter(): boolean
+  /** The request that leaves the group, if one is needed. */
+  protected abstract leave(timeoutMs: number, done: (reply: Reply) => void): Task | undefined
   /** Starts over, without a generation. */
   protected abstract reset(now: number, code: number | undefined): void
   abstract commitRefused(code: number, identity: MemberIdentity, now: number): void
@@ -84,7 +86,7 @@ export abstract class Member {
       this.topics.advance(now)
       this.holdings.advance((call) => this.#listenerMs(call, now))
     }
-    const times = [this.#sessionEndsAt, ...this.alarms, ...slots.map((slot) => slot.dueAt)]
+    const times = [this.#sessionEndsAt, this.#lastReplyAt, this.alarmAt, ...slots.map((slot) => slot.dueAt)]
     return {
       tasks: [this.holdings.call, ...slots.map((slot) => slot.task)].filter((task) => task !== undefined),
       wakeAt: Math.min(...times.filter((time) => time > now)),
@@ -133,6 +135,15 @@ export abstract class Member {
     this.#sessionEndsAt = Math.max(this.#sessionEndsAt, sentAt + this.sessionMs)
   }
 
+  /** A time at which `advance` has something to decide, apart from those of the slots. */
+  protected get alarmAt(): number {
+    return Number.POSITIVE_INFINITY
+  }
+
+  protected get keepsPlace(): boolean {
+    return this.config.kafka['group.instance.id'] !== undefined && !this.ending?.releaseInstance
+  }
+
   /** Short enough that a silent connection can be replaced within the session. */
   protected get heartbeatTimeoutMs(): number {
     return Math.min(this.config.kafka['request.timeout.ms'], this.sessionMs / 2)
@@ -177,6 +188,10 @@ export abstract class Member {
     return this.holdings.call && `the listener for ${this.holdings.call.kind} partitions`
   }
 
+  get #lastReplyAt(): number {
+    return (this.ending?.since ?? Number.POSITIVE_INFINITY) + LAST_REPLY_MS
+  }
+
   #outstays(now: number): boolean {
     return now >= this.#sessionEndsAt && this.holdings.any
   }
@@ -189,7 +204,8 @@ export abstract class Member {
 
   #sayFarewell(now: number): void {
     const { groupId, log } = this.config
-    const farewell = this.leave(now, LEAVE_TIMEOUT_MS, ({ error, detail }) => {
+    if (this.mayYetEnter && !this.failure && now < this.#lastReplyAt) return
+    this.#farewell = this.leave(LEAVE_TIMEOUT_MS, ({ error, detail }) => {
       this.ended = true
       if (error === KafkaCode.NONE) log.debug({ groupId }, 'Left the group')
       else if (error !== KafkaCode.UNKNOWN_MEMBER_ID) {
@@ -197,7 +213,6 @@ export abstract class Member {
         log.warn({ groupId, reason }, 'Could not leave the group, which will notice after the session timeout')
       }
     })
-    if (farewell === undefined) this.ended = true
-    else if (farewell !== 'later') this.#farewell = farewell
+    this.ended = this.#farewell === undefined
   }
 }

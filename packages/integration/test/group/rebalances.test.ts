@@ -177,7 +177,7 @@ describe.concurrent.each(protocols)('under the %s protocol', (protocol) => {
     await heir.consumer.commitSync()
     child.signal('SIGCONT')
     await child.waitFor('lost')
-    await child.waitFor(/lost[^]*assigned/)
+    await child.waitFor(/lost.*assigned/s)
     expect(child.lines).not.toContain('revoked')
     expect(await rig.committed(group.groupId, group.topic)).toEqual([6n])
   })

@@ -35,6 +35,10 @@ export class ConsumerGroupModel {
     this.#timing = timing
   }
 
+  get size() {
+    return this.#members.size
+  }
+
   checkCommit({ memberId, generation }: { memberId: string; generation: number }) {
     const member = this.#members.get(memberId)
     if (!member) return KafkaCode.UNKNOWN_MEMBER_ID

@@ -2,7 +2,7 @@ import { KafkaCode } from '@heddle/core/cluster/kafka-error'
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { type Habits, Ledger, SimulatedProcess } from './simulated-process.ts'
-import { type Mishap, timing, World } from './world.ts'
+import { groupId, type Mishap, timing, World } from './world.ts'
 
 // HEDDLE_SEED and HEDDLE_RUNS explore further than the default run does.
 const runs = { seed: Number(process.env.HEDDLE_SEED ?? 1), numRuns: Number(process.env.HEDDLE_RUNS ?? 400) }
@@ -138,6 +138,9 @@ describe.each(kinds)('%s', (_, protocols) => {
         const run = new Run(latencies)
         await run.play(steps)
         expect(run.ledger).toMatchObject({ repeats: 0, overlaps: 0, losses: 0 })
+        // A member that stayed behind would hold up the next ones for a session.
+        await run.world.timeline.run(500)
+        expect(run.world.modern.size + run.world.classic.describe(groupId).members.length).toBe(0)
         for (const [name, next] of run.ledger.handled) expect(run.world.offsets.get(name), name).toBe(next)
       },
     )

@@ -12,8 +12,6 @@ import { Slot, type Task } from '../task.ts'
 import { decodeAssignment, encodeSubscription } from './member-metadata.ts'
 import { assignorFailure, Round, type RoundHost } from './round.ts'
 
-/** How long a stop waits to be told its member id. Until that id leaves, it holds up the group's next rebalance. */
-const MEMBER_ID_WAIT_MS = 500
 /** How long a newcomer that got nothing supposes that another client's leader has a second round in mind. */
 const UNTOLD_FOLLOW_UP_MS = 1000
 
@@ -91,10 +89,6 @@ export class ClassicMember extends Member {
     return [this.#rounds, this.heartbeats]
   }
 
-  protected get alarms(): readonly number[] {
-    return this.ending ? [this.ending.since + MEMBER_ID_WAIT_MS] : []
-  }
-
   protected get sessionMs(): number {
     return this.config.kafka['session.timeout.ms']
   }
@@ -120,11 +114,15 @@ export class ClassicMember extends Member {
     }
   }
 
-  protected leave(now: number, timeoutMs: number, done: (reply: Reply) => void): Task | 'later' | undefined {
-    const { since, releaseInstance } = this.ending!
-    if (this.config.kafka['group.instance.id'] !== undefined && !releaseInstance) return undefined
-    if (this.memberId !== '') return { kind: 'leave', input: this.memberId, timeoutMs, done }
-    return this.#rounds.task && !this.failure && now < since + MEMBER_ID_WAIT_MS ? 'later' : undefined
+  /** The id that a first join is given holds up the group's next rebalance until it joins or leaves. */
+  protected get mayYetEnter(): boolean {
+    return this.memberId === '' && this.#rounds.task !== undefined && !this.keepsPlace
+  }
+
+  protected leave(timeoutMs: number, done: (reply: Reply) => void): Task | undefined {
+    return this.keepsPlace || this.memberId === ''
+      ? undefined
+      : { kind: 'leave', input: this.memberId, timeoutMs, done }
   }
 
   protected reset(now: number, code: number | undefined): void {

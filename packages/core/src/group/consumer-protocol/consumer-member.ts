@@ -64,8 +64,9 @@ export class ConsumerMember extends Member {
     return [this.heartbeats]
   }
 
-  protected get alarms(): readonly number[] {
-    return [this.#overdueAt]
+  /** When a heartbeat stops giving way to a commit. */
+  protected override get alarmAt(): number {
+    return this.heartbeats.dueAt + this.#intervalMs / 2
   }
 
   /** The broker keeps its session timeout to itself, so the client's own stands in for it. */
@@ -88,7 +89,7 @@ export class ConsumerMember extends Member {
     if (topics === undefined || (!joined && (this.ending || committing || !this.holdings.idle))) return
     if (topics !== this.#sentTopics || (this.#acknowledgementDue && !this.holdings.shedding))
       this.heartbeats.hasten(now)
-    if (!this.heartbeats.ready(now) || (committing && now < this.#overdueAt)) return
+    if (!this.heartbeats.ready(now) || (committing && now < this.alarmAt)) return
 
     this.#sentTopics = topics
     if (!this.holdings.shedding) this.#acknowledgementDue = false
@@ -106,10 +107,13 @@ export class ConsumerMember extends Member {
     this.heartbeats.start({ kind: 'consumerHeartbeat', input, timeoutMs: this.heartbeatTimeoutMs, done })
   }
 
-  protected leave(_now: number, timeoutMs: number, done: (reply: Reply) => void): Task | undefined {
+  protected get mayYetEnter(): boolean {
+    return this.generation < 0 && this.heartbeats.task !== undefined
+  }
+
+  protected leave(timeoutMs: number, done: (reply: Reply) => void): Task | undefined {
     if (this.#sentTopics === undefined || (this.failure && !this.#everJoined)) return undefined
-    const keepsPlace = this.config.kafka['group.instance.id'] !== undefined && !this.ending!.releaseInstance
-    const epoch = keepsPlace ? LEAVE_STATIC_EPOCH : LEAVE_EPOCH
+    const epoch = this.keepsPlace ? LEAVE_STATIC_EPOCH : LEAVE_EPOCH
     const input = { memberId: this.memberId, epoch, topics: null, owned: null }
     return { kind: 'consumerHeartbeat', input, timeoutMs, done }
   }
@@ -118,10 +122,6 @@ export class ConsumerMember extends Member {
     this.#target.clear()
     this.heartbeats.cancel()
     this.heartbeats.failed(now)
-  }
-
-  get #overdueAt(): number {
-    return this.heartbeats.dueAt + this.#intervalMs / 2
   }
 
   /** Whether partitions may be about to arrive from members that are still revoking them. */
