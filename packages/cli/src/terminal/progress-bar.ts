@@ -8,6 +8,6 @@ export function progressBar(done: number, remaining: number, perSecond: number):
   const share = remaining <= 0 ? 1 : Math.max(0, done) / (Math.max(0, done) + remaining)
   const filled = Math.floor(share * WIDTH)
   const bar = styleText('green', '█'.repeat(filled), { stream: process.stderr }) + '░'.repeat(WIDTH - filled)
-  const left = perSecond > 0 && remaining > 0 ? `, ${duration((remaining / perSecond) * 1000)} left` : ''
+  const left = perSecond > 0 && remaining > 0 ? `, ${duration(Math.ceil(remaining / perSecond) * 1000)} left` : ''
   return `${bar} ${Math.floor(share * 100)}%${left}`
 }

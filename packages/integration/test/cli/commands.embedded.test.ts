@@ -68,7 +68,11 @@ describe.concurrent('heddle', () => {
       const flags = `--brokers ${rig.brokers} --group ${rig.name()} --topic ${topic} --threads 1 --until-end`
       const command = `stty cols 120 rows 40; '${process.execPath}' '${mainFile}' run '${handlerFile('scripted')}' ${flags}`
       const env = { TERM: 'xterm', NO_COLOR: '1', HEDDLE_LOG_LEVEL: 'info' }
-      const screen = await startChild('script', ['-qec', command, '/dev/null'], { test: context, env }).output()
+      // Under a shell of its own, or it would also wait for the process that tethers a test's child.
+      const screen = await startChild('sh', ['-c', 'script -qec "$0" /dev/null || exit', command], {
+        test: context,
+        env,
+      }).output()
       expect(screen).toMatch(/█+░+ \d+%, \d+s left/)
       expect(screen).toMatch(/\d\d:\d\d:\d\d info {2}falling asleep/)
       expect(screen).toContain('Handled 5 records')

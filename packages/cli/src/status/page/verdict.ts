@@ -37,8 +37,7 @@ export function verdictOf(status: ProcessorStatus, health: Health): Verdict {
   if (worst !== undefined) return share(worst.activity)
   if (partitions.length === 0) return { tone: 'idle', headline: 'Standing by, with no partitions assigned' }
   if (partitions.some(({ activity }) => activity === 'paused')) return share('paused')
-  if (health.activity === 'idle') return { tone: 'working', headline: 'Caught up, and waiting for records' }
-  return { tone: health.activity, headline: 'Working, with nothing held up' }
+  return { tone: 'working', headline: 'Running, with nothing held up' }
 }
 
 /** The verdict, then each record that holds a partition up. Partitions with one and the same cause share a card. */
