@@ -73,3 +73,16 @@ function parsePartition(reader: ReplyReader, topicKey: string): PartitionReply {
     recordBytes,
   }
 }
+
+/**
+ * Copies a partition's records into `slab`, and frees each socket buffer that held nothing else. Left to the garbage
+ * collector, those cause a full collection every 40 MB.
+ */
+export function moveRecords({ records }: PartitionReply, slab: Buffer): Buffer {
+  let length = 0
+  for (const slice of records) {
+    length += slice.copy(slab, length)
+    if (slice.length === slice.buffer.byteLength) (slice.buffer as ArrayBuffer).transfer(0)
+  }
+  return slab.subarray(0, length)
+}

@@ -6,7 +6,7 @@ import { BrokerFetcher, type FetchHost } from './broker-fetcher.ts'
 import { ByteBudget } from './byte-budget.ts'
 import { cutChunks } from './chunk-cutter.ts'
 import { Cursor, type CursorHost } from './cursor.ts'
-import type { PartitionReply } from './fetch-reply.ts'
+import { moveRecords, type PartitionReply } from './fetch-reply.ts'
 import { topicsOf } from './offset-lookup.ts'
 import { Router, type RouterHost } from './router.ts'
 import { SlabPool } from './slab-pool.ts'
@@ -170,9 +170,7 @@ export class Fetcher implements CursorHost, FetchHost, RouterHost {
   #store(cursor: Cursor, reply: PartitionReply, isFirstWithData: boolean): number {
     const { kafka } = this.cluster.config
     const slab = this.pool.take(reply.recordBytes)
-    let length = 0
-    for (const slice of reply.records) length += slice.copy(slab, length)
-    const { chunks, epochs, largestBatchBytes, fault } = cutChunks(slab.subarray(0, length), {
+    const { chunks, epochs, largestBatchBytes, fault } = cutChunks(moveRecords(reply, slab), {
       topic: cursor.topic,
       partition: cursor.partition,
       fetchOffset: cursor.fetchOffset,
