@@ -86,7 +86,7 @@ export async function launch(
   const options = { cwd: stage, env: { BENCH_JOB: JSON.stringify(job) } }
   const child =
     family === 'jvm'
-      ? new Child('java', await javaArguments(command[0]!), options)
+      ? new Child('java', [...command.slice(0, -1), ...(await javaArguments(command.at(-1)!))], options)
       : new Child(process.execPath, [...settings.nodeArguments, ...command], options)
   if (settings.verbose) for (const stream of [child.process.stdout!, child.process.stderr!]) stream.pipe(process.stderr)
   return child

@@ -1,7 +1,7 @@
 export interface Contestant {
   label: string
   family: 'heddle' | 'node' | 'jvm' | 'ceiling'
-  /** Node's arguments in the stage, or for the JVM the main class. */
+  /** Node's arguments in the stage, or the JVM's, which end with the main class. */
   command: readonly string[]
   processes?: number
   heddleOptions?: Record<string, unknown>
@@ -16,6 +16,9 @@ const heddle = (label: string, heddleOptions?: Record<string, unknown>, command 
 
 const cli = ['node_modules/heddle/dist/bin.js', 'run', 'heddle-handler.ts', '--config', 'heddle-cli.config.ts']
 
+// In about half of all runs V8 decides that Platformatic's messages are long-lived, which costs it up to half its speed.
+const tunedPlatformatic = ['--no-allocation-site-pretenuring', 'platformatic.ts']
+
 const contestants = {
   heddle: heddle('Heddle'),
   'heddle-1': heddle('Heddle, one thread', { threads: 1 }),
@@ -26,15 +29,15 @@ const contestants = {
   'heddle-cli': heddle('heddle run', {}, cli),
   kafkajs: { label: 'KafkaJS', family: 'node', command: ['kafkajs.ts'] },
   'kafkajs-p-queue': { label: 'KafkaJS + p-queue', family: 'node', command: ['kafkajs.ts'] },
-  platformatic: { label: 'Platformatic, tuned', family: 'node', command: ['platformatic.ts'] },
+  platformatic: { label: 'Platformatic, tuned', family: 'node', command: tunedPlatformatic },
   'platformatic-default': { label: 'Platformatic, default', family: 'node', command: ['platformatic.ts'] },
   'platformatic-2': {
     label: 'Platformatic, two processes',
     family: 'node',
-    command: ['platformatic.ts'],
+    command: tunedPlatformatic,
     processes: 2,
   },
-  java: { label: 'Java client', family: 'jvm', command: ['JavaClient'] },
+  java: { label: 'Java client', family: 'jvm', command: ['-XX:+UseParallelGC', '-Xmx512m', 'JavaClient'] },
   'parallel-consumer': { label: 'Parallel Consumer', family: 'jvm', command: ['ParallelConsumerPeer'] },
   alone: { label: 'Handler alone, no Kafka', family: 'ceiling', command: ['alone.ts'] },
 } satisfies Record<string, Contestant>

@@ -76,13 +76,7 @@ export async function javaArguments(mainClass: string): Promise<string[]> {
     return classes + delimiter + jars
   }
   if (!compiled.has(mainClass)) compiled.set(mainClass, compile())
-  return [
-    '-Dorg.slf4j.simpleLogger.defaultLogLevel=error',
-    '-XX:+UseParallelGC',
-    '-cp',
-    await compiled.get(mainClass)!,
-    mainClass,
-  ]
+  return ['-Dorg.slf4j.simpleLogger.defaultLogLevel=error', '-cp', await compiled.get(mainClass)!, mainClass]
 }
 
 export async function runFiller(job: object): Promise<string> {
