@@ -77,7 +77,11 @@ export async function runHandler(
     },
     produce: async (batches, purpose) => {
       const into = purpose === 'output' ? run.outputs : run.deadLetters
-      for (const batch of batches) for (const record of readAll(chunkOf([batch]))) into.push(record)
+      for (const batch of batches)
+        for (const record of readAll(
+          chunkOf([batch], batch.topic, into.filter(({ topic }) => topic === batch.topic).length),
+        ))
+          into.push(record)
     },
     partitionCount: async () => 1,
     log: (level, fields, message) => logger?.[level](fields, message),
@@ -161,15 +165,16 @@ function encode(topic: string, records: readonly HandlerInput[]): OutputBatch[] 
   return accumulator.drain()
 }
 
-/** Lays the batches end to end from offset 0, as a broker would. */
-function chunkOf(batches: readonly OutputBatch[], topic = batches[0]!.topic): Chunk {
-  let nextOffset = 0n
+/** Lays the batches end to end, as a broker would. */
+function chunkOf(batches: readonly OutputBatch[], topic: string, firstOffset = 0): Chunk {
+  const baseOffset = BigInt(firstOffset)
+  let nextOffset = baseOffset
   for (const { bytes, recordCount } of batches) {
     stampBatch(bytes, { producerId: -1n, producerEpoch: -1, baseSequence: -1, transactional: false })
     new DataView(bytes.buffer, bytes.byteOffset).setBigInt64(BatchField.baseOffset, nextOffset)
     nextOffset += BigInt(recordCount)
   }
-  return { topic, partition: 0, baseOffset: 0n, nextOffset, bytes: Buffer.concat(batches.map(({ bytes }) => bytes)) }
+  return { topic, partition: 0, baseOffset, nextOffset, bytes: Buffer.concat(batches.map(({ bytes }) => bytes)) }
 }
 
 function* readAll(chunk: Chunk): Generator<KafkaRecord> {

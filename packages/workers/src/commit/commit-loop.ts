@@ -109,8 +109,8 @@ export class CommitLoop {
 
   #consider(): void {
     if (this.#stopped || this.#underWay.size > 0) return
-    if (!this.#changed) return this.#sleep()
-    if (performance.now() >= this.#notBefore && (this.#demanded || this.#isDue())) this.commit().catch(() => {})
+    if (!this.#changed) this.#sleep()
+    else if (performance.now() >= this.#notBefore && (this.#demanded || this.#isDue())) this.commit().catch(() => {})
   }
 
   #isDue(): boolean {

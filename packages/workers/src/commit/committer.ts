@@ -1,5 +1,5 @@
 import type { PartitionOffset } from '@heddle/core/topic-partition'
-import type { OffsetRange } from '../progress/offset-map.ts'
+import type { OffsetRange } from '../progress/offset-range.ts'
 import type { Pass } from '../schedule/pass.ts'
 
 /** Where a new pass over a partition begins, and what it skips. */

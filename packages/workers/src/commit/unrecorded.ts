@@ -1,4 +1,5 @@
-import { decodeOffsetMap, type OffsetRange } from '../progress/offset-map.ts'
+import { decodeOffsetMap } from '../progress/offset-map.ts'
+import { overlap, sizeOfRanges } from '../progress/offset-range.ts'
 import { State } from '../protocol/chunk-states.ts'
 import type { Pass } from '../schedule/pass.ts'
 
@@ -14,22 +15,5 @@ export function unrecorded({ ledger, progress, firstOffset }: Pass): { started: 
   const recorded = [{ from: firstOffset, to: committed }, ...decodeOffsetMap(committed, ledger.metadata)]
   const both = overlap(started, recorded)
   const pending = progress.lowest(State.running) !== undefined
-  return { started: size(started) - both, unstarted: pending ? size(recorded) - both : 0 }
-}
-
-function size(ranges: readonly OffsetRange[]): number {
-  return ranges.reduce((sum, { from, to }) => sum + Math.max(Number(to - from), 0), 0)
-}
-
-/** Both lists are in order. */
-function overlap(left: readonly OffsetRange[], right: readonly OffsetRange[]): number {
-  let total = 0
-  for (let i = 0, j = 0; i < left.length && j < right.length; ) {
-    const a = left[i]!
-    const b = right[j]!
-    total += size([{ from: a.from > b.from ? a.from : b.from, to: a.to < b.to ? a.to : b.to }])
-    if (a.to < b.to) i++
-    else j++
-  }
-  return total
+  return { started: sizeOfRanges(started) - both, unstarted: pending ? sizeOfRanges(recorded) - both : 0 }
 }

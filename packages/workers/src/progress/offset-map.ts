@@ -1,10 +1,5 @@
 import { deflateSync, inflateSync } from 'node:zlib'
-
-/** The offsets from `from` up to, but not including, `to`. */
-export interface OffsetRange {
-  readonly from: bigint
-  readonly to: bigint
-}
+import { higher, type OffsetRange } from './offset-range.ts'
 
 export interface EncodedMap {
   readonly metadata: string
@@ -29,7 +24,7 @@ export function encodeOffsetMap(offset: bigint, finished: Iterable<OffsetRange>,
   let at = offset
   for (const { from, to } of finished) {
     if (to <= at) continue
-    const start = from > at ? from : at
+    const start = higher(from, at)
     if (starts.push(start) > MAX_RANGES) break
     runs.push(`${start - at},${to - start}`)
     at = to

@@ -1,5 +1,5 @@
 import { ChunkStates, State } from '../protocol/chunk-states.ts'
-import type { OffsetRange } from './offset-map.ts'
+import { higher, type OffsetRange } from './offset-range.ts'
 
 /** A chunk with an unfinished record. */
 export class OpenChunk {
@@ -82,8 +82,7 @@ export class Progress {
   /** Forgets the chunk if it is finished, and says whether it did. */
   close(chunk: OpenChunk): boolean {
     if (!chunk.finished || !this.#open.delete(chunk)) return false
-    const end = chunk.offsetOf(chunk.span)
-    if (end > this.#closedUpTo) this.#closedUpTo = end
+    this.#closedUpTo = higher(this.#closedUpTo, chunk.offsetOf(chunk.span))
     return true
   }
 
@@ -123,7 +122,7 @@ export class Progress {
     }
     if (from !== undefined && highWater > from) yield { from, to: highWater }
     for (const { from, to } of this.inherited.slice(this.#nextInherited)) {
-      if (to > highWater) yield { from: from > highWater ? from : highWater, to }
+      if (to > highWater) yield { from: higher(from, highWater), to }
     }
   }
 

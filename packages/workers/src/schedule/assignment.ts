@@ -7,7 +7,8 @@ import { Ledger } from '../commit/ledger.ts'
 import type { Pool } from '../pool/pool.ts'
 import type { Death } from '../pool/slot.ts'
 import type { Thread } from '../pool/thread.ts'
-import { decodeOffsetMap, type OffsetRange } from '../progress/offset-map.ts'
+import { decodeOffsetMap } from '../progress/offset-map.ts'
+import type { OffsetRange } from '../progress/offset-range.ts'
 import type { UnreadableBatch } from '../protocol/messages.ts'
 import type { Delivery } from '../protocol/settings.ts'
 import { PartitionWatch } from '../status/partition-watch.ts'
@@ -96,7 +97,10 @@ export class Assignment {
     const count = batch.offset === this.#refetches.offset ? this.#refetches.count + 1 : 1
     this.#refetches = { offset: batch.offset, count }
     this.pass.stopDispatching()
-    if (batch.error.code === 'HEDDLE_CORRUPT_BATCH' && count <= MAX_REFETCHES) return this.pass.break()
+    if (batch.error.code === 'HEDDLE_CORRUPT_BATCH' && count <= MAX_REFETCHES) {
+      this.pass.break()
+      return
+    }
     this.unreadable = batch
     this.owned.pause()
     this.#context.reporter.halted(this.owned, batch.error)

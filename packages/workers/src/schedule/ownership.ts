@@ -18,7 +18,7 @@ export const COMMIT_GRACE_MS = 4000
 export interface OwnershipOptions {
   readonly context: () => AssignmentContext
   readonly source: () => Pick<ChunkSource, 'group'>
-  readonly commits: () => Pick<CommitLoop, 'commit' | 'demand'>
+  readonly commits: () => Pick<CommitLoop, 'commit' | 'demand' | 'changed'>
   readonly listener: ConsumerRebalanceListener
   readonly controls: RebalanceControls
   /** The longest that the group waits for a member to give partitions up. */
@@ -48,8 +48,11 @@ export class Ownership implements SourceListener {
     return this.#joined.promise
   }
 
+  /** Those whose progress may be committed. */
   *passes(): Generator<Pass> {
-    for (const { pass } of this.assignments.values()) if (pass.stage !== 'dropped') yield pass
+    for (const { pass } of this.assignments.values()) {
+      if (pass.stage !== 'dropped' && !pass.ceilings.has('assigning')) yield pass
+    }
   }
 
   setPaused(partitions: readonly TopicPartition[] | undefined, paused: boolean): void {
@@ -95,6 +98,7 @@ export class Ownership implements SourceListener {
       return context.fail(cause instanceof HeddleError ? cause : failure)
     }
     if (this.#stopBy === Infinity) for (const { pass } of added) pass.limit('assigning', undefined)
+    this.#options.commits().changed()
     this.#report('assigned', partitions, startedAt, 0)
     this.#joined.resolve()
   }

@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { startBroker } from 'heddle/testing'
+import { describe, expect, test } from 'vitest'
+import { rig, startProxy, until } from '../../src/rig.ts'
+import { range, scene } from './scene.ts'
+
+const inline = { threads: 0 }
+const read = async (topic) => (await rig.readTopic(topic)).map(({ value }) => JSON.parse(value))
+
+describe.concurrent('emit', () => {
+  test.for(['partition', 'key'])(
+    "keeps each key's order, and discards what a failed attempt emitted (%s)",
+    async (ordering, t) => {
+      const s = await scene(t, 3)
+      const out = await rig.createTopic(4)
+      await s.produce(
+        range(3000).map((n) => ({ partition: n % 3, key: `k${n % 30}`, emit: out, fail: n % 101 === 0 ? 1 : 0 })),
+        { batchSize: 150 },
+      )
+      await s.runToEnd({ ordering, kafka: { 'max.partition.fetch.bytes': 10_000 } })
+      const outputs = await read(out)
+      expect(outputs).toHaveLength(3000)
+      for (const lane of Map.groupBy(outputs, ({ key }) => key).values()) {
+        expect(lane.map(({ offset }) => offset)).toEqual(range(100).map((n) => n * 10 + lane[0].offset))
+      }
+    },
+  )
+
+  test('holds the commit until the output is acknowledged, and slows intake meanwhile', async (t) => {
+    const s = await scene(t)
+    const out = await rig.createTopic(1)
+    const proxy = await startProxy({ test: t })
+    const held = proxy.hold('Produce')
+    await s.produce(range(300).map(() => ({ emit: out, size: 20_000 })))
+    await s.start({ ...inline, brokers: proxy.brokers, maxBufferedBytes: 2 ** 20 })
+    await held.reached
+    await sleep(1300)
+    expect((await s.committed())[0]).toBeLessThanOrEqual(0n)
+    expect(s.of('done').length).toBeLessThan(100)
+    held.release()
+    await s.waitForCommit([300n])
+    expect(await rig.endOffsets(out)).toEqual([300n])
+  })
+
+  test('throws in the handler, at once, for an output that is too large', async (t) => {
+    const s = await scene(t)
+    await s.produce([{}])
+    let thrown
+    const handle = (_record, { emit }) => {
+      try {
+        emit({ topic: 'out', value: Buffer.alloc(2 ** 21) })
+      } catch (error) {
+        thrown = error
+      }
+    }
+    await s.runToEnd({ ...inline, handler: { handle } })
+    expect(thrown.code).toBe('HEDDLE_OUTPUT_TOO_LARGE')
+  })
+
+  test('to a missing topic blocks the record, which is not dead-lettered, until the topic is made', async (t) => {
+    const s = await scene(t)
+    const [out, dead] = [rig.name('late'), await rig.createTopic(1)]
+    await s.produce([{ emit: out }])
+    const processor = await s.start({ ...inline, retry: { maxAttempts: 1 }, deadLetter: { topic: dead } })
+    await until(() => processor.status().partitions[0].blocking?.error?.code === 'HEDDLE_UNKNOWN_TOPIC')
+    await rig.createTopic(1, {}, out)
+    await s.waitForCommit([1n])
+    expect(await read(out)).toHaveLength(1)
+    expect(await rig.readTopic(dead)).toEqual([])
+  })
+
+  test('that the topic refuses stops the processor, with the input uncommitted', async (t) => {
+    const s = await scene(t)
+    const out = await rig.createTopic(1, { 'max.message.bytes': 1000 })
+    await s.produce([{}, { emit: out, size: 5000 }])
+    const run = s.create({ ...inline, kafka: { 'compression.type': 'none' } }).run()
+    await expect(run).rejects.toMatchObject({ code: 'HEDDLE_OUTPUT_TOO_LARGE' })
+    expect(await s.committed()).toEqual([1n])
+  })
+
+  test('can go to another cluster, while dead letters stay', async (t) => {
+    const s = await scene(t)
+    const dead = await rig.createTopic(1)
+    const other = await startBroker()
+    t.onTestFinished(() => other.close())
+    other.createTopic('copies')
+    await s.produce([{ emit: 'copies' }, { fail: 9, error: 'final' }])
+    await s.runToEnd({ ...inline, output: { brokers: other.brokers }, deadLetter: { topic: dead } })
+    expect(await other.read('copies')).toHaveLength(1)
+    expect(await rig.readTopic(dead)).toHaveLength(1)
+  })
+})

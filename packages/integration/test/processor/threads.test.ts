@@ -1,0 +1,114 @@
+import { RecordHeaders } from '@heddle/core/records/record-headers'
+import { readDeadLetterHeaders } from 'heddle'
+import { describe, expect, test } from 'vitest'
+import { rig, until } from '../../src/rig.ts'
+import { range, scene } from './scene.ts'
+import { batched } from './scripted.ts'
+
+async function lettersIn(topic) {
+  return (await rig.readTopic(topic)).map(({ headers }) => readDeadLetterHeaders(new RecordHeaders(headers)))
+}
+
+const doneOnce = (s) => [...new Set(s.offsets('done'))].sort((a, b) => a - b)
+
+describe.concurrent('timeouts', () => {
+  test('a timeout aborts the signal, and a handler that obeys it keeps its thread', async (t) => {
+    const s = await scene(t)
+    const dead = await rig.createTopic(1)
+    await s.produce([{ gate: 1 }, {}])
+    const options = { threads: 1, timeoutMs: 1500, retry: { maxAttempts: 2 }, deadLetter: { topic: dead } }
+    const processor = await s.runToEnd(options)
+    expect(s.of('threw').map(({ code }) => code)).toEqual(['HEDDLE_HANDLER_TIMEOUT', 'HEDDLE_HANDLER_TIMEOUT'])
+    expect(await lettersIn(dead)).toMatchObject([{ offset: 0n, code: 'HEDDLE_HANDLER_TIMEOUT' }])
+    expect(processor.status().totals.threadRestarts).toBe(0)
+  })
+
+  test('a handler that returns after its timeout has still failed', async (t) => {
+    const s = await scene(t)
+    const dead = await rig.createTopic(1)
+    await s.produce([{ wait: 600 }])
+    await s.runToEnd({ threads: 0, timeoutMs: 100, retry: { maxAttempts: 2 }, deadLetter: { topic: dead } })
+    expect(s.of('done')).toHaveLength(2)
+    expect(await lettersIn(dead)).toMatchObject([{ offset: 0n, attempts: 2 }])
+  })
+
+  test.for([
+    ['never settles', { gate: 1, deaf: true }],
+    ['loops for ever', { block: 1e9 }],
+  ])('a handler that %s loses its thread, is retried, and is dead-lettered', async ([, step], t) => {
+    const s = await scene(t)
+    const dead = await rig.createTopic(1)
+    await s.produce([{}, step, {}])
+    await s.runToEnd({ threads: 1, timeoutMs: 1000, retry: { maxAttempts: 2 }, deadLetter: { topic: dead } })
+    expect(await lettersIn(dead)).toMatchObject([{ offset: 1n, attempts: 2, code: 'HEDDLE_HANDLER_TIMEOUT' }])
+    expect(s.offsets('done')).toEqual([0, 2])
+    expect(await s.committed()).toEqual([3n])
+  })
+
+  test('a handler that blocks its thread past the session timeout causes no rebalance', async (t) => {
+    const s = await scene(t)
+    await s.produce([{ block: 5000 }, {}])
+    const processor = await s.start({ threads: 1, kafka: { 'session.timeout.ms': 3000 } })
+    const { generation } = processor.status().group
+    await until(() => processor.status().threads[0].state === 'unresponsive')
+    await s.waitForCommit([2n])
+    expect(processor.status().group.generation).toBe(generation)
+    expect(processor.status().rebalances.map(({ kind }) => kind)).toEqual(['assigned'])
+    expect(s.offsets('enter')).toEqual([0, 1])
+  })
+})
+
+describe.concurrent('a thread that dies', () => {
+  test.for([
+    ['process.exit', { exit: 99 }, 'exited with code 7'],
+    ['an uncaught error', { uncaught: true }, 'thrown from a timer'],
+    ['its heap limit', { leak: true }, 'memory limit'],
+  ])('by %s is replaced; bystanders run again, and only the culprit is blamed', async ([, step, cause], t) => {
+    const s = await scene(t)
+    const dead = await rig.createTopic(1)
+    await s.produce(range(30).map((n) => ({ key: `k${n}`, ...(n === 20 ? { wait: 5, ...step } : { wait: 30 }) })))
+    const processor = await s.runToEnd({
+      ordering: 'key',
+      retry: { maxAttempts: 1 },
+      deadLetter: { topic: dead },
+      resourceLimits: { maxOldGenerationSizeMb: 64 },
+    })
+    expect(await lettersIn(dead)).toMatchObject([{ offset: 20n, message: expect.stringContaining(cause) }])
+    expect(doneOnce(s)).toEqual(range(30).filter((n) => n !== 20))
+    expect(processor.status().totals.threadRestarts).toBe(2)
+    expect(s.of('setup')).toHaveLength(4)
+    expect(await s.committed()).toEqual([30n])
+  })
+
+  test('in a batch is traced to one record', async (t) => {
+    const s = await scene(t)
+    const dead = await rig.createTopic(1)
+    await s.produce(range(10).map((n) => ({ exit: n === 6 ? 99 : 0 })))
+    await s.runToEnd({ threads: 1, handler: batched, retry: { maxAttempts: 1 }, deadLetter: { topic: dead } })
+    expect(await lettersIn(dead)).toMatchObject([{ offset: 6n }])
+    expect(s.offsets('done')).toEqual([0, 1, 2, 3, 4, 5, 7, 8, 9])
+  })
+
+  test('with no dead-letter topic blocks the lane, and kills no more threads', async (t) => {
+    const s = await scene(t, 2)
+    await s.produce([{ exit: 99 }])
+    const processor = await s.start({ threads: 1, retry: { maxAttempts: 1 } })
+    await until(() => processor.status().partitions[0].activity === 'blocked')
+    await s.produce([{ partition: 1, wait: 200 }])
+    await until(async () => (await s.committed())[1] === 1n)
+    expect(processor.status().totals.threadRestarts).toBe(2)
+    expect(processor.status().partitions[0].blocking).toMatchObject({
+      offset: 0n,
+      error: { code: 'HEDDLE_THREAD_DIED' },
+    })
+  })
+
+  test('under at-most-once loses what was running, says so, and runs nothing twice', async (t) => {
+    const s = await scene(t)
+    await s.produce([{}, { exit: 99 }, {}])
+    const processor = await s.runToEnd({ threads: 1, delivery: 'at-most-once' })
+    expect(s.offsets('enter')).toEqual([0, 1, 2])
+    expect(processor.status().totals.lost).toBe(1)
+    expect(s.logs).toContainEqual(expect.objectContaining({ level: 'error', offsets: ['1'] }))
+  })
+})

@@ -1,0 +1,24 @@
+/** The offsets from `from` up to, but not including, `to`. */
+export interface OffsetRange {
+  readonly from: bigint
+  readonly to: bigint
+}
+
+export function higher(a: bigint, b: bigint): bigint {
+  return a > b ? a : b
+}
+
+export function sizeOfRanges(ranges: readonly OffsetRange[]): number {
+  return ranges.reduce((sum, { from, to }) => sum + Math.max(Number(to - from), 0), 0)
+}
+
+/** How many offsets are in both lists, each of which is in order. */
+export function overlap(left: readonly OffsetRange[], right: readonly OffsetRange[]): number {
+  let total = 0
+  for (let i = 0, j = 0; i < left.length && j < right.length; ) {
+    const from = higher(left[i]!.from, right[j]!.from)
+    const { to } = left[i]!.to < right[j]!.to ? left[i++]! : right[j++]!
+    total += sizeOfRanges([{ from, to }])
+  }
+  return total
+}
