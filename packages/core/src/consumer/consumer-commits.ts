@@ -51,9 +51,10 @@ export class ConsumerCommits<Key, Value> {
   /** Commits what earlier polls returned, if `enable.auto.commit` is on. Never rejects. */
   async autoCommit(signal?: AbortSignal): Promise<void> {
     const moved = (): CommitEntry[] =>
-      this.#progress('processed').filter(
-        ({ owned, offset }) => offset !== this.#feed.need(owned).owned.committed?.offset,
-      )
+      this.#progress('processed').filter(({ owned, offset }) => {
+        const reader = this.#feed.need(owned)
+        return !reader.isCommittedByHand && offset !== reader.owned.committed?.offset
+      })
     if (this.#isAutomatic && moved().length > 0) await this.report(this.#send(moved, signal))
   }
 
@@ -75,8 +76,9 @@ export class ConsumerCommits<Key, Value> {
   }
 
   #entry({ offset, metadata, ...partition }: PartitionOffset): CommitEntry {
-    const owned = this.#feed.find(partition)?.owned
-    if (owned || !this.isSubscribed) return { owned: owned ?? partition, offset, metadata }
+    const reader = this.#feed.find(partition)
+    if (reader) reader.isCommittedByHand = true
+    if (reader || !this.isSubscribed) return { owned: reader?.owned ?? partition, offset, metadata }
     const why = 'it is not assigned to this consumer, and its owner may be further on'
     throw new HeddleError('HEDDLE_COMMIT_FAILED', `Could not commit ${partitionName(partition)}: ${why}`)
   }

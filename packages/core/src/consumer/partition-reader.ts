@@ -30,6 +30,8 @@ export class PartitionReader<Key, Value> {
   paused = false
   /** The first record that the last poll returned, until the caller comes back for more. */
   inHandFrom: bigint | undefined
+  /** An offset was committed by hand, and reading has not moved since: auto-commit must not overwrite it. */
+  isCommittedByHand = false
   readonly #host: ReaderHost<Key, Value>
   #chunk: Chunk | undefined
   #chunkReader: ChunkReader | undefined
@@ -80,6 +82,7 @@ export class PartitionReader<Key, Value> {
   }
 
   seek(target: SeekTarget): void {
+    this.isCommittedByHand = false
     this.#lookahead = undefined
     const segment = this.#segment
     // Stepping over a record needs no new fetch.

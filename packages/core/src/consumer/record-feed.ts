@@ -102,7 +102,10 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
   handBack(): void {
     this.lostInHand = false
     if (this.#inHand.length === 0) return
-    for (let reader = this.#inHand.pop(); reader; reader = this.#inHand.pop()) reader.inHandFrom = undefined
+    for (let reader = this.#inHand.pop(); reader; reader = this.#inHand.pop()) {
+      reader.inHandFrom = undefined
+      reader.isCommittedByHand = false
+    }
     if (this.#holds > 0) this.notify()
   }
 

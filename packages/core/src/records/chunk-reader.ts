@@ -17,6 +17,8 @@ export interface ReadLimits {
 
 /** A batch that cannot be read. `offset` is the first offset that it withholds. */
 export class BatchError extends HeddleError {
+  readonly topic: string
+  readonly partition: number
   readonly offset: bigint
   /** Where to seek to pass the batch over. Undefined if the damage hides where it ends. */
   readonly nextOffset: bigint | undefined
@@ -29,6 +31,8 @@ export class BatchError extends HeddleError {
     nextOffset?: bigint,
   ) {
     super(code, `The batch at offset ${offset} of ${partitionName(place)} cannot be read: ${why}.`)
+    this.topic = place.topic
+    this.partition = place.partition
     this.offset = offset
     this.nextOffset = nextOffset
   }

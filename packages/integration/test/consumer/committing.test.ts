@@ -1,0 +1,160 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { expect, test } from 'vitest'
+import { rig, startProxy, until } from '../../src/rig.ts'
+import { inPartition, numbered, openConsumer, pollUntil, values } from './consumers.ts'
+
+const manual = { 'enable.auto.commit': false, 'max.poll.records': 10 }
+
+async function setUp(partitions = 1) {
+  const topic = await rig.createTopic(partitions)
+  for (let i = 0; i < partitions; i++) await rig.produce(topic, inPartition(i, numbered(30)))
+  return { topic, groupId: rig.name('group'), place: { topic, partition: 0 } }
+}
+
+test('commitSync stores what polls returned, and the next member goes on from there', async () => {
+  const { topic, groupId } = await setUp()
+  const first = openConsumer({ groupId, kafka: manual })
+  await first.subscribe([topic])
+  await pollUntil(first, 10)
+  await first.commitSync()
+  await pollUntil(first, 10)
+  await first.close()
+  expect(await rig.committed(groupId, topic)).toEqual([10n])
+
+  const second = openConsumer({ groupId })
+  await second.subscribe([topic])
+  expect(values(await pollUntil(second, 20))).toEqual(numbered(20, '', 10))
+})
+
+test('explicit offsets keep their metadata, and async commits land in the order of their calls', async () => {
+  const { topic, groupId, place } = await setUp()
+  const consumer = openConsumer({ groupId, kafka: manual })
+  await consumer.assign([place])
+  expect(await consumer.committed()).toEqual([])
+  const outcomes: unknown[] = []
+  for (const offset of [9n, 3n, 5n]) {
+    consumer.commitAsync([{ ...place, offset, metadata: `at ${offset}` }], (error) => outcomes.push(error ?? offset))
+  }
+  await until(() => outcomes.length === 3)
+  expect(outcomes).toEqual([9n, 3n, 5n])
+  expect(await rig.committedWithMetadata(groupId, topic)).toEqual([{ offset: 5n, metadata: 'at 5' }])
+  expect(await consumer.committed()).toEqual([{ ...place, offset: 5n, metadata: 'at 5' }])
+  await expect(consumer.commitSync([{ ...place, offset: 6n, metadata: 'x'.repeat(5000) }])).rejects.toMatchObject({
+    code: 'HEDDLE_COMMIT_METADATA_TOO_LARGE',
+  })
+})
+
+test('auto-commit covers only what earlier polls returned, and close covers the last', async () => {
+  const { topic, groupId } = await setUp()
+  const consumer = openConsumer({ groupId, kafka: { 'auto.commit.interval.ms': 10, 'max.poll.records': 10 } })
+  await consumer.subscribe([topic])
+  await pollUntil(consumer, 20)
+  await until(async () => (await rig.committed(groupId, topic))[0]! >= 10n)
+  await sleep(100)
+  expect(await rig.committed(groupId, topic)).toEqual([10n])
+  await consumer.close()
+  expect(await rig.committed(groupId, topic)).toEqual([20n])
+})
+
+test('auto-commit leaves an offset committed by hand alone until reading moves', async () => {
+  const { topic, groupId, place } = await setUp()
+  const consumer = openConsumer({ groupId })
+  await consumer.assign([place])
+  await consumer.commitSync([{ ...place, offset: 2n }])
+  await consumer.position(place)
+  await consumer.close()
+  expect(await rig.committed(groupId, topic)).toEqual([2n])
+})
+
+test('disposal leaves the records of the last poll uncommitted', async () => {
+  const { topic, groupId } = await setUp()
+  const consumer = openConsumer({ groupId, kafka: { 'max.poll.records': 10 } })
+  await consumer.subscribe([topic])
+  await pollUntil(consumer, 20)
+  await consumer[Symbol.asyncDispose]()
+  expect(await rig.committed(groupId, topic)).toEqual([10n])
+})
+
+test('a revocation waits for the next poll and for the listener, so a hand-over repeats nothing', async () => {
+  const { topic, groupId } = await setUp(2)
+  const events: string[] = []
+  const first = openConsumer({ groupId, kafka: manual })
+  await first.subscribe([topic], {
+    async onPartitionsRevoked(partitions, { commitSync }) {
+      await sleep(100)
+      await commitSync()
+      events.push(`revoked ${partitions.length}`)
+    },
+  })
+  const seen = await pollUntil(first, 60)
+  const second = openConsumer({ groupId })
+  await second.subscribe([topic])
+  await until(() => second.groupMetadata().state === 'stable')
+  await sleep(300)
+  expect(events).toEqual([])
+
+  await pollUntil(first, () => second.assignment().length === 1)
+  expect(events).toEqual(['revoked 1'])
+  const moved = second.assignment()[0]!
+  expect(await second.position(moved)).toBe(30n)
+  expect(seen).toHaveLength(60)
+  await expect(first.commitSync([{ ...moved, offset: 1n }])).rejects.toMatchObject({ code: 'HEDDLE_COMMIT_FAILED' })
+})
+
+test('a seek in onPartitionsAssigned decides the first record, and an error there comes out of poll', async () => {
+  const { topic } = await setUp()
+  const consumer = openConsumer({ kafka: { 'auto.offset.reset': 'none' } })
+  await consumer.subscribe([topic], {
+    async onPartitionsAssigned([partition], { seek }) {
+      await sleep(50)
+      seek(partition!, 28n)
+      throw new Error('oops')
+    },
+  })
+  await expect(consumer.poll(30_000)).rejects.toMatchObject({
+    code: 'HEDDLE_LISTENER_FAILED',
+    cause: { message: 'oops' },
+  })
+  expect(values(await pollUntil(consumer, 2))).toEqual(['28', '29'])
+})
+
+test('a caller that stops polling leaves the group, cannot commit, and joins again at its next poll', async () => {
+  const { topic, groupId } = await setUp()
+  const lost: unknown[] = []
+  const consumer = openConsumer({ groupId, kafka: { ...manual, 'max.poll.interval.ms': 1500 } })
+  await consumer.subscribe([topic], { onPartitionsLost: (partitions) => lost.push(...partitions) })
+  await pollUntil(consumer, 10)
+  await until(() => lost.length > 0)
+  expect(lost).toEqual([{ topic, partition: 0 }])
+  await until(async () => (await rig.admin.describeGroups({ groups: [groupId] })).get(groupId)?.members.size === 0)
+  await expect(consumer.commitSync()).rejects.toMatchObject({ code: 'HEDDLE_COMMIT_FAILED' })
+  expect(values(await pollUntil(consumer, 10))).toEqual(numbered(10))
+})
+
+test('partitions gained while the offsets are slow to load start at those offsets', async () => {
+  const { topic, groupId, place } = await setUp()
+  const committer = openConsumer({ groupId })
+  await committer.commitSync([{ ...place, offset: 25n }])
+  const proxy = await startProxy()
+  proxy.delay('OffsetFetch', 500)
+  const consumer = openConsumer({ groupId, brokers: proxy.brokers })
+  await consumer.subscribe([topic])
+  expect(values(await pollUntil(consumer, 5))).toEqual(numbered(5, '', 25))
+})
+
+test.for(['ApiVersions', 'JoinGroup', 'SyncGroup', 'OffsetFetch', 'ListOffsets', 'OffsetCommit'])(
+  'close settles by its deadline, twice at once, while a %s reply is held',
+  async (api) => {
+    const { topic } = await setUp()
+    const proxy = await startProxy()
+    const held = proxy.hold(api)
+    const consumer = openConsumer({ brokers: proxy.brokers, kafka: { 'auto.commit.interval.ms': 10 } })
+    const subscribing = consumer.subscribe([topic]).catch(({ code }) => code)
+    const polling = consumer.poll(60_000).then((records) => records.length)
+    await held.reached
+    await Promise.all([consumer.close({ timeoutMs: 300 }), consumer.close()])
+    expect(await subscribing).toBe(api === 'ApiVersions' ? 'HEDDLE_INVALID_STATE' : undefined)
+    expect(await polling).toBe(api === 'OffsetCommit' ? 30 : 0)
+    expect(consumer.assignment()).toEqual([])
+  },
+)
