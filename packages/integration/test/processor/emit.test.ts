@@ -45,16 +45,16 @@ describe.concurrent('emit', () => {
   test('throws in the handler, at once, for an output that is too large', async (t) => {
     const s = await scene(t)
     await s.produce([{}])
-    let thrown
+    const thrown = []
     const handle = (_record, { emit }) => {
       try {
         emit({ topic: 'out', value: Buffer.alloc(2 ** 21) })
       } catch (error) {
-        thrown = error
+        thrown.push(error.code)
       }
     }
     await s.runToEnd({ ...inline, handler: { handle } })
-    expect(thrown.code).toBe('HEDDLE_OUTPUT_TOO_LARGE')
+    expect(thrown).toEqual(['HEDDLE_OUTPUT_TOO_LARGE'])
   })
 
   test('to a missing topic blocks the record, which is not dead-lettered, until the topic is made', async (t) => {

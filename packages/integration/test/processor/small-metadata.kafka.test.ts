@@ -1,15 +1,11 @@
 import { Consumer, commitEvery, createProcessor } from 'heddle'
 import { pino } from 'pino'
-import { afterAll, beforeAll, expect, test } from 'vitest'
+import { afterAll, expect, test } from 'vitest'
 import { ClusterClient, startKafka, until } from '../../src/rig.ts'
 
 const logger = pino({ level: 'silent' })
-let kafka
-let client
-beforeAll(async () => {
-  kafka = await startKafka({ properties: { 'offset.metadata.max.bytes': 64 } })
-  client = new ClusterClient(kafka.brokers)
-})
+const kafka = await startKafka({ properties: { 'offset.metadata.max.bytes': 64 } })
+const client = new ClusterClient(kafka.brokers)
 afterAll(async () => {
   await client.close()
   await kafka.stop()
