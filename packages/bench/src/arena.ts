@@ -37,13 +37,15 @@ export async function openArena(settings: Settings): Promise<Arena> {
   const ca = await run('keytool', ['-exportcert', '-rfc', ...store])
   const kafka = await startKafka({
     fullSpeed: true,
-    directory: join(benchDirectory, 'kafka'),
+    // Apart, so that a smoke run's topics never burden a measurement.
+    directory: join(benchDirectory, settings.scale === 1 ? 'kafka' : 'kafka-scaled'),
     listeners: { TLS: { protocol: 'SSL' } },
     properties: {
       'ssl.keystore.location': keystore,
       'ssl.keystore.password': password,
       'ssl.keystore.type': 'PKCS12',
       'log.segment.delete.delay.ms': 1000,
+      'log.segment.bytes': 2 ** 26,
     },
   })
   const client = new ClusterClient(kafka.brokers)
@@ -57,8 +59,8 @@ export async function openArena(settings: Settings): Promise<Arena> {
       delayed: { brokers: proxy.brokers },
     },
     async [Symbol.asyncDispose]() {
+      await kafka.stop('SIGTERM')
       await Promise.all([client.close(), proxy.close()])
-      await kafka.stop('SIGTERM') // after a clean stop, the next start need not read the logs again
     },
   }
 }

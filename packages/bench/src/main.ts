@@ -66,7 +66,12 @@ async function runPlan(): Promise<void> {
     ? JSON.parse(await readFile(plan.resultsFile, 'utf8'))
     : undefined
   const results: Results = { machine: await describeMachine(), scenarios: {} }
+  console.error('Starting Apache Kafka')
   await using arena = await openArena(plan.settings)
+  // A broker that is merely killed reads its gigabytes of logs again at the next start.
+  for (const signal of ['SIGINT', 'SIGTERM']) {
+    process.on(signal, () => arena[Symbol.asyncDispose]().then(() => process.exit(130)))
+  }
   for (const [scenario, contestants] of plan.runs) {
     results.scenarios[scenario] = await runScenario(arena, scenario, contestants)
     await writeFile(

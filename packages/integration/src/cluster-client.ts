@@ -17,7 +17,7 @@ export interface TestRecord {
   key?: Payload
   value?: Payload
   headers?: Record<string, Payload> | [string, Payload][]
-  /** By default Java's choice for a key, and round robin without one. */
+  /** By default chosen by the key's hash. Records without a key all go to one partition. */
   partition?: number
   timestamp?: number
 }
