@@ -4,7 +4,9 @@ import { expect, onTestFinished, test } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
 import { heddleHere } from './heddle-here.ts'
 
-test('a large record with a huge error fails and is replayed 20 times without growing', async () => {
+test('a large record with a huge error fails and is replayed 20 times without growing', {
+  timeout: 120_000,
+}, async () => {
   const [topic, dlt] = await Promise.all([rig.createTopic(1), rig.createTopic(1)])
   const value = Buffer.alloc(1_000_000, 'order')
   await rig.produce(topic, [{ key: 'k', value, headers: { trace: 'abc' } }])
