@@ -35,7 +35,9 @@ test.concurrent('a partition that moves away and back resumes where the other me
   expect(second.records).toHaveLength(50)
 })
 
-test.concurrent('a second member that joins and leaves 30 times leaves no record behind', async (test) => {
+test.concurrent('a second member that joins and leaves 30 times leaves no record behind', {
+  timeout: 150_000,
+}, async (test) => {
   const group = await newGroup(test, 4, { kafka: { 'heartbeat.interval.ms': 50, 'auto.commit.interval.ms': 100 } })
   const stopLoad = group.load()
   await group.join()

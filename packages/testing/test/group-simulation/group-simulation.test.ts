@@ -138,9 +138,6 @@ describe.each(kinds)('%s', (_, protocols) => {
         const run = new Run(latencies)
         await run.play(steps)
         expect(run.ledger).toMatchObject({ repeats: 0, overlaps: 0, losses: 0 })
-        // A member that stayed behind would hold up the next ones for a session.
-        await run.world.timeline.run(500)
-        expect(run.world.modern.size + run.world.classic.describe(groupId).members.length).toBe(0)
         for (const [name, next] of run.ledger.handled) expect(run.world.offsets.get(name), name).toBe(next)
       },
     )
@@ -164,6 +161,19 @@ describe.each(kinds)('%s', (_, protocols) => {
       fc.asyncProperty(latencies, steps, (latencies, steps) => new Run(latencies).play(steps)),
       runs,
     )
+  })
+
+  test('keeps no trace of a member that stopped during its first join', async () => {
+    const property = fc.asyncProperty(latencies, fc.nat(400), async (latencies, ms) => {
+      const run = new Run(latencies)
+      const member = run.start({ protocol: protocols[0]!, instanceId: null, assignMs: 0, revokeMs: 0 })
+      await run.world.timeline.run(ms)
+      void member.stop()
+      await run.settle()
+      await run.world.timeline.run(500)
+      expect(run.world.modern.size + run.world.classic.describe(groupId).members.length).toBe(0)
+    })
+    await fc.assert(property, runs)
   })
 
   test('pauses a moved partition for less than a heartbeat interval and 500 ms', async () => {
