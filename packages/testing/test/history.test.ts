@@ -63,6 +63,14 @@ describe('a sound run passes', () => {
     ['a run that was not drained', 'aaa', 'A0 c1', { drained: false }, {}],
     ['at most once, a commit ahead and a failure', 'aa', 'c2 A0! A1', atMostOnce, {}],
     ['at most once, a window lost in a crash', 'aaaa', 'A+ c3 A0 A* B+ c4 B3', atMostOnce, { lost: 2 }],
+    ['at most once, a window given back', 'aaa', 'A+ c3 A0 c1 A- B+ c3 B1 B2', atMostOnce, { commitOrder: 1 }],
+    [
+      'at most once, a frozen member that runs its window late',
+      'aaa',
+      'A+ c2 A0 B+ c3 B2 A1 A?',
+      atMostOnce,
+      { order: 1 },
+    ],
     ['exactly once, a rewind after an abort', 'aa', 'A0 A1 A0 A1 c2 o0 o1', exactlyOnce, { repeats: 2 }],
   ])('%s', (_, keys, script, options, counts) => {
     const report = checkHistory(history(keys, script), options)
@@ -94,6 +102,7 @@ describe('a planted fault is caught', () => {
     ['a next owner that starts too late', 'aaa', 'A+ A0 A- B+ B2', {}, { order: 1, unseen: 1 }],
     ['a commit that falls', 'aa', 'A0 A1 c2 c1', {}, { commitOrder: 1 }],
     ['a second fall after one seek', 'aa', 'A0 A1 c2 s1 c1 c2 c1', {}, { commitOrder: 1 }],
+    ['at most once, late work after a clean hand-over', 'aaa', 'A+ c2 A0 A- B+ c3 B2 A1', atMostOnce, { order: 1 }],
     ['at most once, a retry', 'a', 'c1 A0! A0', atMostOnce, { repeats: 1 }],
     ['at most once, a repeat after a crash', 'a', 'A+ A0( A* B+ c1 B0', atMostOnce, { repeats: 1 }],
     ['at most once, a loss in a clean stop', 'aa', 'A+ c2 A0 A-', atMostOnce, { lost: 1 }],

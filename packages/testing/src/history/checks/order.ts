@@ -59,7 +59,7 @@ function* skips({ partition, records, attempts }: Lane, { delivery }: Guarantees
   let next = 0
   let batch: Call | undefined
   let nextInBatch = 0
-  for (const { record, call, at } of attempts) {
+  for (const { record, ownership, call, at } of attempts) {
     const isDue = (earlier: RecordHistory): boolean => {
       if (delivery === 'at-most-once') return earlier.startedAt > at && earlier.startedAt !== NEVER
       return (
@@ -81,7 +81,10 @@ function* skips({ partition, records, attempts }: Lane, { delivery }: Guarantees
       if (!isRunning && isDue(earlier)) passed ??= earlier
     }
     if (!passed) continue
-    yield { offset: record.offset, problem: `started while ${passed.offset} of its lane was unhandled` }
+    // At most once, a member that was frozen out of its group still holds a committed window, and may run it on waking.
+    const lateOwner = delivery === 'at-most-once' && attempts.find((attempt) => attempt.record === passed)?.ownership
+    const allowed = !!lateOwner && lateOwner !== ownership && lateOwner.unclean
+    yield { offset: record.offset, problem: `started while ${passed.offset} of its lane was unhandled`, allowed }
     // Otherwise one skipped record would be reported again by all that follow it.
     next = nextInBatch
   }
