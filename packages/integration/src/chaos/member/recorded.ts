@@ -1,0 +1,9 @@
+import { defineHandler, json, type SetupContext } from 'heddle/handler'
+import type { RecordedConfig, Step } from './messages.ts'
+import { Performer } from './perform.ts'
+
+export default defineHandler(import.meta.url, {
+  value: json<Step>(),
+  setup: (context: SetupContext<RecordedConfig>) => new Performer(context),
+  handle: (record, { resources, signal, emit }) => resources.perform([record], signal, (output) => emit(output)),
+})

@@ -1,0 +1,97 @@
+import { randomBytes } from 'node:crypto'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { repeat } from '../chaos/repeat.ts'
+import { Trial } from '../chaos/trial.ts'
+import { GROWTH } from './scale.ts'
+import { cpuPercent, MIB, peakMib, reportOf, type Site, sample, secondsSince, startMember } from './site.ts'
+
+const deliveries = ['at-least-once', 'at-most-once', 'exactly-once'] as const
+const PERIODS = 10
+const OUTAGE_MS = 120_000
+
+/** Two groups read one stream of 5,000 records a second, and emit every record. */
+export async function steadyLoad(site: Site): Promise<void> {
+  const { client, minutes } = site
+  const bounded = { 'retention.ms': 120_000, 'segment.bytes': 16 * MIB }
+  const [topic, outputTopic] = [await client.createTopic(12, bounded), await client.createTopic(3, bounded)]
+  const modes = [
+    { ordering: 'key', delivery: 'at-least-once', handlerConfig: { waitMs: 5, outputTopic } },
+    { ordering: 'partition', delivery: 'exactly-once', handlerConfig: { outputTopic } },
+  ] as const
+  const members = await Promise.all(modes.map((mode) => startMember(site, topic, mode).untilJoined()))
+  const value = randomBytes(200)
+  let sent = 0
+  // Keys never repeat, so that anything kept per key would show.
+  const stopLoad = repeat(100, () =>
+    client.produce(
+      topic,
+      Array.from({ length: 500 }, () => ({ key: `k${sent++}`, value })),
+    ),
+  )
+  const peaks = members.map((): number[] => [])
+  site.say(modes.map(({ ordering, delivery }) => `${delivery} in ${ordering} order`).join(' | '))
+  for (let period = 1; period <= PERIODS; period++) {
+    const reports = await Promise.all(members.map((member) => sample(member, (minutes * 60_000) / PERIODS)))
+    for (const [index, each] of reports.entries()) peaks[index]!.push(peakMib(each))
+    const figures = reports.map((each) => `${peakMib(each)} MiB, lag ${each.at(-1)!.lag}`)
+    site.say(`${((period * minutes) / PERIODS).toFixed(1)} min: ${figures.join(' | ')}`)
+  }
+  await stopLoad()
+  const stored = Number((await client.endOffsets(topic)).reduce((sum, end) => sum + end))
+  for (const [index, member] of members.entries()) {
+    const { totals } = (await sample(member, 30_000, ({ totals }) => totals.handled >= stored)).at(-1)!
+    const growth = Math.max(...peaks[index]!.slice(PERIODS / 2)) / Math.max(...peaks[index]!.slice(0, PERIODS / 2))
+    const memory = `the second half took ${growth.toFixed(2)} times the memory of the first`
+    const line = `${modes[index]!.delivery}: handled ${totals.handled} of ${stored}; ${memory}`
+    site.judge(totals.handled === stored && growth <= GROWTH, line)
+    await member.stop()
+  }
+}
+
+export async function idle(site: Site): Promise<void> {
+  const topic = await site.client.createTopic(12)
+  const members = await Promise.all(deliveries.map((delivery) => startMember(site, topic, { delivery }).untilJoined()))
+  await site.client.produce(
+    topic,
+    Array.from({ length: 1000 }, (_, index) => ({ key: `k${index}`, value: 'x' })),
+  )
+  // V8 compiles and collects for some seconds after a start.
+  await sleep(20_000)
+  const shares = await Promise.all(members.map((member) => cpuPercent(member, 30_000)))
+  for (const [index, member] of members.entries()) {
+    const memory = peakMib([await reportOf(member)])
+    site.judge(shares[index]! < 1, `${deliveries[index]}: ${shares[index]!.toFixed(2)}% of a core, ${memory} MiB`)
+    await member.stop()
+  }
+}
+
+/** The only broker dies under load. Members at default settings must go on by themselves once it is back. */
+export async function outage({ kafka, client, build, judge }: Site): Promise<void> {
+  const trials: Trial[] = []
+  try {
+    for (const protocol of ['classic', 'consumer'] as const) {
+      for (const delivery of deliveries) {
+        const member = { kafka: { 'group.protocol': protocol } }
+        trials.push(await Trial.start({ client, build, partitions: 4, ordering: 'key', delivery, emits: true, member }))
+        await trials.at(-1)!.join().untilJoined()
+      }
+    }
+    for (const trial of trials) trial.startLoad(100)
+    await Promise.all(trials.map((trial) => trial.untilProgress()))
+    await kafka.node(1).kill()
+    await sleep(OUTAGE_MS)
+    await kafka.node(1).restart()
+    const back = performance.now()
+    const healed = await Promise.all(trials.map((trial) => trial.untilProgress(90_000).then(() => secondsSince(back))))
+    await Promise.all(trials.map((trial) => trial.drain()))
+    for (const [index, trial] of trials.entries()) {
+      const { ok, produced, counts, violations } = await trial.judge()
+      const { delivery, member } = trial.options
+      const figures = `${produced} records, ${counts.lost + counts.unseen} lost, ${counts.repeats} handled again`
+      const line = `${delivery}, ${member!.kafka!['group.protocol']}: moving ${healed[index]} after the broker; ${figures}`
+      judge(ok, [line, ...violations.map(({ message }) => message)].join('\n'))
+    }
+  } finally {
+    await Promise.all(trials.map((trial) => trial[Symbol.asyncDispose]()))
+  }
+}
