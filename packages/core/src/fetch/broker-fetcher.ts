@@ -73,10 +73,12 @@ export class BrokerFetcher {
     const { budget, cluster, brokerCount } = this.#host
     if (lane.ticket.open || budget.room <= 0 || this.cursors.size === 0) return
     let behind = 0
+    let hungry = 0
     const free: Cursor[] = []
     for (const cursor of this.cursors) {
       if (cursor.paused || !cursor.started) continue
       if (cursor.isBehind) behind++
+      if (cursor.isBehind && cursor.bufferedBytes === 0) hungry++
       if (!cursor.ticket?.open && budget.admits(cursor.queue)) free.push(cursor)
     }
     if (free.length === 0) return
@@ -87,7 +89,11 @@ export class BrokerFetcher {
       roundTripMs: cluster.roundTripMs,
       batchBytes: this.#batchBytes,
     })
-    const wanting = free.filter(({ queue }) => queue.waitingBytes < sizes.partitionBytes)
+    // Nobody gets a second batch out of the room that others need for their first.
+    const isScarce = hungry * this.#batchBytes > budget.room / brokerCount
+    const wanting = free.filter(({ queue }) =>
+      isScarce ? queue.bufferedBytes === 0 : queue.waitingBytes < sizes.partitionBytes / 2,
+    )
     if (wanting.length > 0) this.#send(lane, wanting, sizes)
   }
 

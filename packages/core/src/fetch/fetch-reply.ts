@@ -81,7 +81,9 @@ function parsePartition(reader: ReplyReader, topicKey: string): PartitionReply {
 export function moveRecords({ records }: PartitionReply, slab: Buffer): Buffer {
   let length = 0
   for (const slice of records) {
-    length += slice.copy(slab, length)
+    // `copy` and `set` write a whole buffer to shared memory a word at a time; `fill` is a plain memcpy.
+    slab.fill(slice, length, length + slice.length)
+    length += slice.length
     if (slice.length === slice.buffer.byteLength) (slice.buffer as ArrayBuffer).transfer(0)
   }
   return slab.subarray(0, length)

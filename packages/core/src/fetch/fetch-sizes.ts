@@ -17,7 +17,7 @@ export interface FetchConditions {
 
 export interface FetchSizes {
   readonly replyBytes: number
-  /** Also how much a partition may have waiting to be taken and still be fetched. */
+  /** A partition with half of this waiting to be taken is not fetched. */
   readonly partitionBytes: number
   /** Asking for less than a batch gets nothing, unless the partition happens to be first in the reply. */
   readonly leastPartitionBytes: number

@@ -97,11 +97,7 @@ export class ChunkReader {
     this.#bytes.copy(bytes, 0, start, end)
     this.#readRun(
       () => this.#position < end,
-      (at, batchEnd) => {
-        this.#index(at, bytes, at - start + BATCH_HEADER_BYTES, batchEnd - start)
-        // Like the varints, the header must not stop a segment of ASCII data from being all ASCII.
-        for (let i = at - start, last = i + BATCH_HEADER_BYTES; i < last; i++) bytes[i] = 0
-      },
+      (at, batchEnd) => this.#index(at, bytes, at - start + BATCH_HEADER_BYTES, batchEnd - start),
     )
     return bytes
   }

@@ -13,7 +13,7 @@ export interface DeserializeContext {
  */
 export interface Deserializer<T> {
   deserialize(bytes: Buffer | null, context: DeserializeContext): T | Promise<T>
-  /** A faster way in for text formats: when present, it gets all but null, as UTF-8 text that it should not keep. */
+  /** A faster way in for text formats: when present, it gets all but null, as UTF-8 text. */
   parseText?(text: string): T | Promise<T>
 }
 

@@ -95,7 +95,7 @@ function deserialize(
   try {
     const result =
       using.parseText !== undefined && length >= 0
-        ? using.parseText(segment.transientText(start, length))
+        ? using.parseText(segment.bytes.toString('utf8', start, start + length))
         : using.deserialize(segment.view(start, length), { topic: segment.topic, part, headers })
     return result instanceof Promise ? explainRejection(result, part, segment, i) : result
   } catch (error) {

@@ -33,15 +33,15 @@ export class RecordIndex {
     this.#at = start
     for (let n = 0; n < recordCount; n++) {
       const row = count * COLUMNS
-      const recordEnd = this.#framingVarint() + this.#at
+      const recordEnd = this.#varint() + this.#at
       this.#at++
-      const timeDelta = this.#framingVarint()
-      const delta = this.#framingVarint()
-      const keyLength = this.#framingVarint()
+      const timeDelta = this.#varint()
+      const delta = this.#varint()
+      const keyLength = this.#varint()
       index[row + Column.keyStart] = this.#at
       index[row + Column.keyLength] = keyLength
       this.#skip(keyLength, end)
-      const valueLength = this.#framingVarint()
+      const valueLength = this.#varint()
       index[row + Column.valueStart] = this.#at
       index[row + Column.valueLength] = valueLength
       this.#skip(valueLength, end)
@@ -87,39 +87,32 @@ export class RecordIndex {
   }
 
   #skipHeaders(end: number): void {
-    const count = this.#varint(0xff)
+    const count = this.#varint()
     if (count < 0) throw new Error('a header count is negative')
     for (let n = 0; n < count; n++) {
-      const nameLength = this.#varint(0xff)
+      const nameLength = this.#varint()
       if (nameLength < 0) throw new Error('a header has no name')
       this.#skip(nameLength, end)
-      this.#skip(this.#varint(0xff), end)
+      this.#skip(this.#varint(), end)
     }
   }
 
-  /** Reads a varint that nobody reads again, and clears its high bits so that a segment of ASCII data is all ASCII. */
-  #framingVarint(): number {
-    return this.#varint(0x7f)
-  }
-
-  #varint(keepBits: number): number {
-    const bytes = this.#bytes
-    const first = bytes[this.#at++]!
+  #varint(): number {
+    const first = this.#bytes[this.#at++]!
     if (first < 0x80) return (first >>> 1) ^ -(first & 1)
-    const second = bytes[this.#at]!
-    if (!(second < 0x80)) return this.#longVarint(keepBits)
-    bytes[this.#at++ - 1] = first & keepBits
+    const second = this.#bytes[this.#at]!
+    if (!(second < 0x80)) return this.#longVarint()
+    this.#at++
     const zigzag = (first & 0x7f) | (second << 7)
     return (zigzag >>> 1) ^ -(zigzag & 1)
   }
 
-  #longVarint(keepBits: number): number {
+  #longVarint(): number {
     const bytes = this.#bytes
     const negative = bytes[--this.#at]! & 1
     let magnitude = 0
     for (let scale = 0.5; scale < 2 ** 63 && this.#at < bytes.length; scale *= 128) {
-      const byte = bytes[this.#at]!
-      bytes[this.#at++] = byte & keepBits
+      const byte = bytes[this.#at++]!
       magnitude += Math.floor((byte & 0x7f) * scale)
       if (byte < 0x80) return negative ? -magnitude - 1 : magnitude
     }

@@ -1,5 +1,10 @@
-import { isAscii } from 'node:buffer'
 import { markAsUntransferable } from 'node:worker_threads'
+
+/** The constructor that `subarray` uses. `Buffer.from` would first ask native code what it was given. */
+const BufferView: new (memory: ArrayBuffer, start: number, length: number) => Buffer = Reflect.get(
+  Buffer,
+  Symbol.species,
+)
 
 /** The columns of a segment's index. A length of -1 means null; `headersStart` is 0 when there are no headers. */
 export const Column = {
@@ -37,7 +42,6 @@ export class Segment implements SegmentData {
   // Reading these from `bytes` for each record would cost a call into the engine.
   readonly #memory: ArrayBuffer
   readonly #origin: number
-  #asciiText: string | null | undefined
 
   constructor(data: SegmentData) {
     this.topic = data.topic
@@ -84,20 +88,7 @@ export class Segment implements SegmentData {
   }
 
   view(start: number, length: number): Buffer | null {
-    return length < 0 ? null : Buffer.from(this.#memory, this.#origin + start, length)
-  }
-
-  /**
-   * UTF-8 text for parsing, not for keeping: it may be a slice that holds the whole segment's text alive.
-   * Converting an all-ASCII segment once and slicing it takes 10 ns a record, where converting each takes 60.
-   */
-  transientText(start: number, length: number): string {
-    if (this.#asciiText === undefined) {
-      this.#asciiText = this.count > 4 && isAscii(this.bytes) ? this.bytes.toString('latin1') : null
-    }
-    return this.#asciiText === null
-      ? this.bytes.toString('utf8', start, start + length)
-      : this.#asciiText.slice(start, start + length)
+    return length < 0 ? null : new BufferView(this.#memory, this.#origin + start, length)
   }
 }
 
