@@ -160,7 +160,7 @@ export class Engine implements AssignmentContext {
 
   /** What threads say of a feed that has ended finds no assignment, and is dropped. */
   #mainApi(): Omit<MainApi, 'hung'> {
-    const { feeds, reporter, outputs, fail } = this
+    const { feeds, outputs, fail } = this
     return {
       progressed: (feed, part, stage, bytes) => feeds.get(feed)?.pass.progressed(part, stage, bytes),
       unreadable: (feed, batch) => feeds.get(feed)?.cannotRead(batch),
@@ -170,8 +170,7 @@ export class Engine implements AssignmentContext {
       failed: (feed, failure) => {
         const assignment = feeds.get(feed)
         if (assignment === undefined) return
-        assignment.watch.failed(failure)
-        reporter.failed(assignment.owned, failure)
+        assignment.failed(failure)
         if (failure.outcome !== 'stop') return
         const message = `onError stopped the processor at offset ${failure.offset} of ${assignment.name}: ${failure.error.message}`
         fail(new HeddleError('HEDDLE_STOPPED_BY_HANDLER', message, { cause: reviveError(failure.error) }))

@@ -18,6 +18,8 @@ export class AheadCommitter extends OffsetCommitter {
     const wanted = pass.progress.afterUnfinished(this.#window) ?? pass.owned.position
     const committed = pass.ceiling('committed')!
     if (wanted === undefined || wanted <= committed) return undefined
+    // The ceiling rises only on an acknowledgement, so it is sent even if the group holds it already.
+    pass.ledger.inDoubt = true
     return this.entryAt(pass, State.running, wanted)
   }
 

@@ -9,7 +9,7 @@ import type { Death } from '../pool/slot.ts'
 import type { Thread } from '../pool/thread.ts'
 import { decodeOffsetMap } from '../progress/offset-map.ts'
 import type { OffsetRange } from '../progress/offset-range.ts'
-import type { UnreadableBatch } from '../protocol/messages.ts'
+import type { FailureReport, UnreadableBatch } from '../protocol/messages.ts'
 import type { Delivery } from '../protocol/settings.ts'
 import { PartitionWatch } from '../status/partition-watch.ts'
 import type { Reporter } from '../status/reporter.ts'
@@ -59,8 +59,16 @@ export class Assignment {
 
   setPaused(paused: boolean): void {
     this.pass.limit('pause', paused ? CLOSED : undefined)
-    if (paused) this.owned.pause()
-    else if (this.unreadable === undefined) this.owned.resume()
+    if (paused) {
+      this.owned.pause()
+      this.#context.inflated.excuse(this.pass)
+    } else if (this.unreadable === undefined) this.owned.resume()
+  }
+
+  failed(failure: FailureReport): void {
+    this.watch.failed(failure)
+    this.#context.reporter.failed(this.owned, failure)
+    if (this.watch.isTroubled) this.#context.inflated.excuse(this.pass)
   }
 
   /** Finishes what runs, then goes on from `target` as if nothing beyond it had been done. */

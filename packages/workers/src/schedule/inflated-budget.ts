@@ -5,6 +5,8 @@ export class InflatedBudget {
   readonly #maxBytes: number
   readonly #maxSplits: number
   readonly #waiting = new Set<PromiseWithResolvers<void>>()
+  readonly #charges = new Map<object, number>()
+  readonly #excused = new WeakSet<object>()
   #bytes = 0
   #splits = 0
 
@@ -14,9 +16,20 @@ export class InflatedBudget {
     this.#maxBytes = maxBytes
   }
 
-  charge(bytes: number): void {
-    this.#bytes += bytes
+  /** Sets what `holder` holds now. */
+  charge(holder: object, bytes: number): void {
+    if (bytes === 0) this.#excused.delete(holder)
+    const counted = this.#excused.has(holder) ? 0 : bytes
+    this.#bytes += counted - (this.#charges.get(holder) ?? 0)
+    if (counted === 0) this.#charges.delete(holder)
+    else this.#charges.set(holder, counted)
     this.#admit()
+  }
+
+  /** Stops counting a paused or failing holder until it is empty, so that it cannot shut out healthy ones. */
+  excuse(holder: object): void {
+    this.charge(holder, 0)
+    this.#excused.add(holder)
   }
 
   /** Runs `inflate`, which charges what it makes, once there is room. */

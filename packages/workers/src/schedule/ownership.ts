@@ -18,7 +18,7 @@ export const COMMIT_GRACE_MS = 4000
 export interface OwnershipOptions {
   readonly context: () => AssignmentContext
   readonly source: () => Pick<ChunkSource, 'group'>
-  readonly commits: () => Pick<CommitLoop, 'commit' | 'demand' | 'changed'>
+  readonly commits: () => Pick<CommitLoop, 'commit' | 'changed'>
   readonly listener: ConsumerRebalanceListener
   readonly controls: RebalanceControls
   /** The longest that the group waits for a member to give partitions up. */
@@ -129,9 +129,7 @@ export class Ownership implements SourceListener {
   }
 
   changed(owned: OwnedPartition): void {
-    const [assignment] = this.#find([owned])
-    assignment?.pass.pull()
-    if (assignment?.pass.ceilings.has('committed') && !assignment.pass.progress.idle) this.#options.commits().demand()
+    this.#find([owned])[0]?.pass.pull()
   }
 
   rewound(owned: OwnedPartition): void {

@@ -36,7 +36,7 @@ export interface Dispatcher {
 }
 
 export interface PassContext {
-  readonly commits: Pick<CommitLoop, 'changed' | 'chunkFinished' | 'sync' | 'quiet'>
+  readonly commits: Pick<CommitLoop, 'changed' | 'demand' | 'chunkFinished' | 'sync' | 'quiet'>
   readonly leftovers: Leftovers
   readonly inflated: InflatedBudget
   readonly dispatcher: (pass: Pass) => Dispatcher
@@ -51,6 +51,9 @@ export interface PassOptions {
   readonly ceilings: Iterable<[CeilingName, bigint]>
   readonly onBroken: (pass: Pass) => void
 }
+
+/** The rest stays with the source, which reads ahead only while little is waiting there. */
+const QUEUED_BYTES = 128 * 1024
 
 let nextId = 0
 
@@ -84,7 +87,9 @@ export class Pass {
   readonly #dropped = new AbortController()
   #inThread: Chunk | undefined
   #change: PromiseWithResolvers<void> | undefined
+  #queuedBytes = 0
   #heldBytes = 0
+  #stateBytes = 0
 
   constructor(options: PassOptions, context: PassContext) {
     this.owned = options.owned
@@ -137,13 +142,16 @@ export class Pass {
   /** Queues what the source has fetched. Taking a chunk and recording it are one step, so no commit can pass it. */
   pull(): void {
     if (this.stage === 'dropped') return
-    for (let chunk = this.owned.take(); chunk !== undefined; chunk = this.owned.take()) {
+    while (this.#queuedBytes < QUEUED_BYTES) {
+      const chunk = this.owned.take()
+      if (chunk === undefined) break
       this.firstOffset ??= chunk.baseOffset
       this.durable ??= chunk.baseOffset
       if (chunk.bytes.length === 0) this.owned.release(chunk)
       else this.#enqueue(chunk, this.progress.add(chunk.baseOffset, chunk.nextOffset))
     }
-    this.#context.commits.changed()
+    if (this.ceilings.has('committed') && !this.progress.idle) this.#context.commits.demand()
+    else this.#context.commits.changed()
   }
 
   /** Sends nothing more. What threads already have goes on. */
@@ -209,12 +217,14 @@ export class Pass {
     this.#queued.clear()
     this.parts.clear()
     this.#hold(-this.#heldBytes)
+    this.#holdStates(-this.#stateBytes)
     this.#dispatcher.update?.()
     this.#announceChange()
   }
 
   #enqueue(chunk: Chunk, open: OpenChunk): void {
     this.#queued.add(chunk)
+    this.#queuedBytes += chunk.bytes.length
     this.#queue
       .add(() => this.#send(chunk, open))
       .catch((error: unknown) => {
@@ -234,25 +244,32 @@ export class Pass {
     if (commits.sync) await abortable(commits.quiet(), this.signal)
     await this.until(() => !this.broken)
     this.#options.suspects.mark(open, this.progress.activate(open))
-    this.#hold(open.span)
+    this.#holdStates(open.span)
     this.#inThread = chunk
     await this.#dispatcher.dispatch(chunk, open)
     this.signal.throwIfAborted()
     this.#queued.delete(chunk)
+    this.#queuedBytes -= chunk.bytes.length
     this.owned.release(chunk)
     this.#close(open)
+    this.pull()
   }
 
   #close(chunk: OpenChunk): void {
     if (!this.progress.close(chunk)) return
-    this.#hold(-chunk.span)
+    this.#holdStates(-chunk.span)
     this.#context.commits.chunkFinished()
   }
 
   #hold(bytes: number): void {
     this.#heldBytes += bytes
     this.owned.hold(bytes)
-    this.#context.inflated.charge(bytes)
+    this.#context.inflated.charge(this, this.#heldBytes)
+  }
+
+  #holdStates(bytes: number): void {
+    this.#stateBytes += bytes
+    this.owned.hold(bytes)
   }
 
   #applyCeilings(): bigint | undefined {

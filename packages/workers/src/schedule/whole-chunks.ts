@@ -1,8 +1,13 @@
+import { abortable, withDeadline } from '@heddle/core/cluster/retry'
 import type { Chunk } from '@heddle/core/records/chunk'
 import type { Pool } from '../pool/pool.ts'
 import type { Slot } from '../pool/slot.ts'
 import type { OpenChunk } from '../progress/progress.ts'
 import type { Dispatcher, Pass } from './pass.ts'
+
+/** A move waits this long for acknowledgements. A handler that buffers takes longer, and then stays for a while. */
+const FINISH_WAIT_MS = 50
+const STAY_MS = 2000
 
 export interface WholeChunksOptions {
   readonly pool: Pool
@@ -20,6 +25,7 @@ export class WholeChunks implements Dispatcher {
   readonly #options: WholeChunksOptions
   #slot: Slot | undefined
   #counted = false
+  #stayUntil = 0
 
   constructor(pass: Pass, options: WholeChunksOptions) {
     this.#pass = pass
@@ -29,8 +35,9 @@ export class WholeChunks implements Dispatcher {
   async dispatch(chunk: Chunk, open: OpenChunk): Promise<void> {
     const pass = this.#pass
     const { pool, oneAtATime, transactional } = this.#options
-    if (this.#counted && this.#wantsToMove()) await pass.until(() => !this.#counted)
-    if (!this.#counted) {
+    if (this.#counted && this.#wantsToMove()) await this.#letPartsFinish()
+    // Only then, because a handled record may still come back to its lane, and its outputs may not have left.
+    if (pass.parts.size === 0) {
       while (pool.threads.length === 0) await pool.ready(1, pass.signal)
       const slot = pool.cheapest(({ load }) => load, this.#slot)
       if (transactional && this.#slot !== undefined && slot !== this.#slot) pass.moves.push(open.baseOffset)
@@ -54,7 +61,16 @@ export class WholeChunks implements Dispatcher {
   }
 
   #wantsToMove(): boolean {
-    const current = this.#slot!
-    return (this.#options.pool.cheapest(({ load }) => load)?.load ?? Infinity) + 1 < current.load
+    const least = this.#options.pool.cheapest(({ load }) => load)?.load ?? Infinity
+    return least + 1 < this.#slot!.load && performance.now() >= this.#stayUntil
+  }
+
+  async #letPartsFinish(): Promise<void> {
+    const pass = this.#pass
+    await pass.until(() => !this.#counted)
+    const finished = pass.until(() => pass.parts.size === 0)
+    await withDeadline(FINISH_WAIT_MS, Error, [], (late) => abortable(finished, late)).catch(() => {
+      this.#stayUntil = performance.now() + STAY_MS
+    })
   }
 }

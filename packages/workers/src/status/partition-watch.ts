@@ -18,6 +18,10 @@ export class PartitionWatch {
     return this.#since
   }
 
+  get isTroubled(): boolean {
+    return this.#troubles.size > 0
+  }
+
   failed(failure: FailureReport): void {
     const { offset, outcome } = failure
     if (outcome === 'dead-letter' || outcome === 'skip' || outcome === 'lost') this.#troubles.delete(offset)

@@ -54,8 +54,7 @@ export class Worker implements WorkerApi {
     const { thread, memory, settings, tuning } = options
     const notify = (): void => this.#executor.notify()
     const outbox = new Outbox(settings, main, notify)
-    const afterOutputs = (tell: () => void): void => outbox.afterOutputs(tell)
-    const scheduler = new Scheduler({ settings, main, batch: tuning.batch, notify, afterOutputs })
+    const scheduler = new Scheduler({ settings, main, batch: tuning.batch, notify })
     const deadLetters = new DeadLetters(settings, main, outbox, this.#timers, notify)
     const failures = new Failures(scheduler, deadLetters, this.#timers)
     const outcomes = new Outcomes(scheduler, outbox, failures, memory.counters[thread]!)

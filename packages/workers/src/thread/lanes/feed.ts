@@ -23,8 +23,6 @@ export interface FeedHost {
   offer(work: Work): void
   /** There is new work, and perhaps nobody running to notice. */
   notify(): void
-  /** Tells the main thread, after the outputs that it must see first. */
-  afterOutputs(tell: () => void): void
 }
 
 /** One pass over a partition in this thread: takes up its records in order, and sorts them into lanes. */
@@ -228,7 +226,7 @@ export class Feed {
   }
 
   #reportHandled(part: Part): void {
-    if (part.unfinished > 0) this.#host.afterOutputs(() => this.report(part, 'handled'))
+    if (part.unfinished > 0) this.report(part, 'handled')
   }
 
   #reportFinished(part: Part): void {

@@ -13,7 +13,6 @@ export interface SchedulerOptions {
   readonly main: Link<MainApi>
   readonly batch: BatchLimits
   readonly notify: () => void
-  readonly afterOutputs: (tell: () => void) => void
 }
 
 /** Chooses what a thread runs next: retries and closed batches, then lanes that came free, then new records. */
@@ -23,17 +22,15 @@ export class Scheduler implements FeedHost {
   readonly gate: ReadGate
   readonly batcher: Batcher
   readonly notify: () => void
-  readonly afterOutputs: (tell: () => void) => void
   readonly #ready = new Fifo<Work>()
   readonly #lanes = new Fifo<Lane>()
   readonly #feeds = new Fifo<Feed>()
   #current: Feed | undefined = undefined
 
-  constructor({ settings, main, batch, notify, afterOutputs }: SchedulerOptions) {
+  constructor({ settings, main, batch, notify }: SchedulerOptions) {
     this.settings = settings
     this.main = main
     this.notify = notify
-    this.afterOutputs = afterOutputs
     this.gate = new ReadGate(settings.maxBufferedBytes / settings.threads)
     this.batcher = new Batcher(batch, (closed) => this.offer(closed))
   }

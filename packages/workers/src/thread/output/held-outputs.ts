@@ -24,6 +24,7 @@ export class HeldOutputs {
   readonly #maxBytes: number
   readonly #main: Link<MainApi>
   readonly #byFeed = new Map<Feed, Held>()
+  readonly #disordered = new WeakSet<Feed>()
 
   constructor(maxBytes: number, main: Link<MainApi>) {
     this.#maxBytes = maxBytes
@@ -47,10 +48,17 @@ export class HeldOutputs {
     this.#main.tell('needsCommit', feed.id)
   }
 
+  /** Their records will run again, after later ones of their lanes. */
+  withdraw(feed: Feed, positions: ReadonlySet<number>): void {
+    this.take(feed, (position) => positions.has(position))
+    this.#disordered.add(feed)
+  }
+
   /** Removes the outputs whose inputs' positions pass `test`, and returns them in order. */
   take(feed: Feed, test: (position: number) => boolean): EncodedOutput[] {
     const held = this.#byFeed.get(feed)
     if (held === undefined) return []
+    if (this.#disordered.has(feed)) sortByPosition(held)
     const taken: EncodedOutput[] = []
     const kept: Held = { outputs: [], positions: [], bytes: 0, askedForCommit: false }
     held.outputs.forEach((output, i) => {
@@ -77,4 +85,11 @@ export class HeldOutputs {
   get #share(): number {
     return Math.max(this.#maxBytes / this.#byFeed.size, MIN_SHARE_BYTES)
   }
+}
+
+function sortByPosition(held: Held): void {
+  const { outputs, positions } = held
+  const order = [...positions.keys()].sort((a, b) => positions[a]! - positions[b]!)
+  held.outputs = order.map((i) => outputs[i]!)
+  held.positions = order.map((i) => positions[i]!)
 }

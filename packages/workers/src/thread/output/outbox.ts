@@ -33,7 +33,6 @@ export class Outbox {
   readonly #maxUnacknowledgedBytes: number
   readonly #onRoom: () => void
   #receipts: Receipt[] = []
-  #afterFlush: (() => void)[] = []
   #sends = 0
   #unacknowledgedBytes = 0
   #flushQueued = false
@@ -85,12 +84,6 @@ export class Outbox {
     this.#held!.add(output, source)
   }
 
-  /** Calls `action` once all that was emitted so far is on its way to the main thread. */
-  afterOutputs(action: () => void): void {
-    if (this.#receipts.length === 0) action()
-    else this.#afterFlush.push(action)
-  }
-
   flush(): void {
     if (this.#receipts.length === 0) return
     const receipts = this.#receipts
@@ -109,7 +102,6 @@ export class Outbox {
       for (const receipt of receipts) receipt.refused()
     }
     this.#main.ask('produce', this.#drain(), 'output').then(acknowledged, refused)
-    for (const action of this.#afterFlush.splice(0)) action()
   }
 
   /** Under exactly-once, the batches for a transaction. */
@@ -128,7 +120,7 @@ export class Outbox {
     if (this.#held === undefined) return
     for (const [feed, failed] of Map.groupBy(calls, (call) => call.feed)) {
       const positions = new Set(failed.map((call) => call.position))
-      this.#held.take(feed, (position) => positions.has(position))
+      this.#held.withdraw(feed, positions)
     }
   }
 
