@@ -58,13 +58,12 @@ async function holdFor(ms: number, faults: readonly Fault[]): Promise<() => bool
 }
 
 /** Ends once the broker is back among the in-sync replicas, so that the next death finds two copies of everything. */
-async function killBroker({ kafka, trial }: Target, dice: Dice, nodeId: number): Promise<undefined> {
+async function killBroker({ kafka }: Target, dice: Dice, nodeId: number): Promise<undefined> {
   await kafka.node(nodeId).kill()
   await sleep(dice.below(3000))
   await kafka.node(nodeId).restart()
   await kafka.node(nodeId).waitUntil(async (admin) => {
-    const topics = [trial.topic, '__consumer_offsets', '__transaction_state', ...(await admin.listTopics())]
-    const metadata = await admin.metadata({ topics: [...new Set(topics)], forceUpdate: true })
+    const metadata = await admin.metadata({ topics: await admin.listTopics(), forceUpdate: true })
     const partitions = [...metadata.topics.values()].flatMap((topic) => topic.partitions)
     return partitions.every(({ isr, replicas }) => isr.length === replicas.length)
   })

@@ -1,5 +1,6 @@
 import { randomInt } from 'node:crypto'
 import { parseArgs } from 'node:util'
+import { abortable, withDeadline } from '@heddle/core/cluster/retry'
 import { z } from 'zod'
 import { buildMember } from './build-member.ts'
 import { summarize } from './report.ts'
@@ -44,15 +45,16 @@ const say = (line: string): void => console.error(`${String(Math.round(process.u
 
 console.log(`Seed ${seed}`)
 const [build, kafka] = await Promise.all([buildMember(), startChaosKafka()])
+const interrupted = new AbortController()
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interrupted.abort(new Error('Interrupted.')))
 const outcomes: Outcome[] = []
 try {
   for (const number of rounds) {
-    const overdue = AbortSignal.timeout(faults * gapMs + SPARE_MS_PER_ROUND)
-    const gaveUp = new Promise<never>((_, reject) => {
-      overdue.onabort = () => reject(new Error(`Round ${number} of seed ${seed} ran out of time.`))
-    })
-    const ended = await Promise.race([runRound(planRound(seed, number, faults), { kafka, build, gapMs, say }), gaveUp])
-    overdue.onabort = null
+    const round = runRound(planRound(seed, number, faults), { kafka, build, gapMs, say })
+    const late = (): Error => new Error(`Round ${number} of seed ${seed} ran out of time.`)
+    const ended = await withDeadline(faults * gapMs + SPARE_MS_PER_ROUND, late, [interrupted.signal], (signal) =>
+      abortable(round, signal),
+    )
     outcomes.push(...ended)
     for (const { combination, problems } of ended) {
       for (const problem of problems) say(`${Object.values(combination).join(', ')}: ${problem}`)

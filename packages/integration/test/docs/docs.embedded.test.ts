@@ -24,7 +24,7 @@ function typeScriptBlocks(page) {
   const taken = new Set()
   return [...text.matchAll(/^( *)```(?:ts|typescript)\n(.*?)^\1```/gms)].map(({ 2: source, index }) => {
     const line = text.slice(0, index).split('\n').length
-    const wanted = /^\s*\/\/ ([\w-][\w.-]*\.ts)\b/.exec(source)?.[1]
+    const wanted = /^\s*\/\/ ([\w-][\w.-]*\.m?ts)\b/.exec(source)?.[1]
     const name = wanted && !taken.has(wanted) ? wanted : `line-${line}.ts`
     taken.add(name)
     // Padded, so that the compiler's line numbers are the page's.

@@ -27,7 +27,7 @@ const commit: Record<Misdeed, (signal: AbortSignal) => unknown> = {
     return never()
   },
   'allocate-slowly': () => {
-    for (const kept = []; ; ) kept.push(new Array(1000).fill(0.5))
+    for (const kept = []; ; ) kept.push(new Array(10_000).fill(kept.length))
   },
   'allocate-at-once': () => {
     for (const kept = []; ; ) kept.push(new Array(30_000_000).fill(0.5))

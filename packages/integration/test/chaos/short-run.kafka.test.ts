@@ -1,0 +1,19 @@
+import { expect, test } from 'vitest'
+import { buildMember } from '../../src/chaos/build-member.ts'
+import { runRound, startChaosKafka } from '../../src/chaos/run-round.ts'
+import { planRound } from '../../src/chaos/schedule.ts'
+import { DEFAULT_KAFKA_VERSION } from '../../src/kafka/java.ts'
+
+// Kafka 3 has no KIP-848. By hand, this is: ./dev chaos --seed short --rounds 1 --faults 22
+test.skipIf(DEFAULT_KAFKA_VERSION.startsWith('3.'))(
+  'a short run of faults on three brokers loses, reorders and stalls nothing',
+  { timeout: 400_000 },
+  async (t) => {
+    const [build, kafka] = await Promise.all([buildMember(), startChaosKafka()])
+    t.onTestFinished(() => Promise.all([kafka.stop(), build[Symbol.asyncDispose]()]))
+    const outcomes = await runRound(planRound('short', 1, 22), { kafka, build, gapMs: 600, say: () => {} })
+    expect(outcomes.flatMap(({ problems }) => problems)).toEqual([])
+    expect(outcomes.flatMap(({ faults }) => faults).length).toBeGreaterThanOrEqual(18)
+    for (const { verdict } of outcomes) expect(verdict.handled).toBeGreaterThan(500)
+  },
+)
