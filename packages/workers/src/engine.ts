@@ -1,5 +1,6 @@
 import type { EventEmitter } from 'node:events'
 import { HeddleError } from '@heddle/core/errors'
+import type { OutputBatch } from '@heddle/core/records/write/batch-writer'
 import { ChunkSource } from '@heddle/core/source/chunk-source'
 import type { RebalanceControls } from '@heddle/core/source/rebalance-listener'
 import { AheadCommitter } from './commit/ahead-committer.ts'
@@ -7,7 +8,7 @@ import { CommitLoop } from './commit/commit-loop.ts'
 import { type CommitPolicy, commitEvery } from './commit/commit-policy.ts'
 import type { Committer } from './commit/committer.ts'
 import { OffsetCommitter } from './commit/offset-committer.ts'
-import { TransactionCommitter } from './commit/transaction-committer.ts'
+import { TransactionCommitter, type TransactionOptions } from './commit/transaction-committer.ts'
 import { Outputs } from './outputs.ts'
 import type { Plan } from './plan.ts'
 import { startInline } from './pool/inline-thread.ts'
@@ -15,7 +16,7 @@ import { Pool } from './pool/pool.ts'
 import type { Thread } from './pool/thread.ts'
 import { startWorkerThread } from './pool/worker-thread.ts'
 import { reviveError } from './protocol/error-report.ts'
-import type { MainApi } from './protocol/messages.ts'
+import type { MainApi, OutputPurpose } from './protocol/messages.ts'
 import { Counter, PoolMemory } from './protocol/pool-memory.ts'
 import { abortGraceMs, type Tuning } from './protocol/settings.ts'
 import { hasTracingSdk } from './protocol/telemetry-sdk.ts'
@@ -68,7 +69,7 @@ export class Engine implements AssignmentContext {
     this.fail = fail
     this.memory = new PoolMemory(settings.threads)
     this.reporter = new Reporter(config.log, events, this.memory)
-    this.metrics = new Metrics(settings.groupId)
+    this.metrics = new Metrics(settings.groupId, plan.topics)
     this.outputs = new Outputs(plan)
     this.pool = this.#makePool()
     this.leftovers = new Leftovers(this.pool, abortGraceMs(Math.min(settings.timeoutMs, options.drainTimeoutMs)))
@@ -110,8 +111,18 @@ export class Engine implements AssignmentContext {
     if (this.delivery === 'at-least-once') return new OffsetCommitter(source, passes)
     if (this.delivery === 'at-most-once') return new AheadCommitter(source, passes, plan.options.atMostOnceWindow)
     const transactionTimeoutMs = plan.config.kafka['transaction.timeout.ms']
-    const producer = this.outputs.producer('output')
+    const transactional = this.outputs.producer('output')
+    const producer: TransactionOptions['producer'] = {
+      send: (batches) => this.#send(batches, 'output'),
+      commitTransaction: transactional.commitTransaction.bind(transactional),
+      abortTransaction: transactional.abortTransaction.bind(transactional),
+    }
     return new TransactionCommitter({ source, producer, passes, transactionTimeoutMs, closed, fail })
+  }
+
+  async #send(batches: readonly OutputBatch[], purpose: OutputPurpose): Promise<void> {
+    await this.outputs.producer(purpose).send(batches)
+    this.metrics.sent(batches)
   }
 
   #makePool(): Pool {
@@ -149,6 +160,7 @@ export class Engine implements AssignmentContext {
       handlerConfig,
       preload,
       logLevel: config.log.level ?? 'debug',
+      clientId: config.kafka['client.id'],
     }
     if (placement.inline) return startInline({ ...common, handlers: placement.handlers, memory: this.memory }, main)
     return startWorkerThread(
@@ -178,7 +190,7 @@ export class Engine implements AssignmentContext {
       partitionCount: (topic, purpose) => outputs.producer(purpose).partitionCount(topic),
       produce: async (batches, purpose) => {
         try {
-          await outputs.producer(purpose).send(batches)
+          await this.#send(batches, purpose)
         } catch (error) {
           // Later records of the lane have run already, so this one cannot be retried in its place.
           if (purpose === 'output') fail(error)

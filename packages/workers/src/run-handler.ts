@@ -103,6 +103,7 @@ export async function runHandler(
       handlers: { all: { handler } },
       handlerConfig: config,
       preload: [],
+      clientId: 'test',
       logLevel: logger === undefined ? 'silent' : (logger.level ?? 'debug'),
     },
     directLink(() => main),

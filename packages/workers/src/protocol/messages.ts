@@ -18,6 +18,7 @@ export interface ThreadStart {
   readonly handlerConfig: unknown
   readonly preload: readonly string[]
   readonly logLevel: string
+  readonly clientId: string
 }
 
 /** A record that has brought a thread down. */
@@ -75,6 +76,12 @@ export interface FailureReport {
   readonly outcome: FailureOutcome
 }
 
+export interface CallSample {
+  readonly ms: number
+  /** If the call failed: the error's code, or else the name of its class. */
+  readonly errorType: string | undefined
+}
+
 export type LogLevel = 'debug' | 'info' | 'warn' | 'error'
 
 /** What the main thread asks of a thread. */
@@ -108,8 +115,7 @@ export interface MainApi {
   failed(feed: number, failure: FailureReport): void
   /** A handler ignores its aborted signal. Unless it has a batch, its record is marked as running alone. */
   hung(error: ErrorReport, culpritKnown: boolean): void
-  /** Durations of a sample of handler calls, in ms. */
-  timed(samples: readonly number[]): void
+  timed(samples: readonly CallSample[]): void
   log(level: LogLevel, fields: object, message: string | undefined): void
   partitionCount(topic: string, purpose: OutputPurpose): Promise<number>
   produce(batches: readonly OutputBatch[], purpose: OutputPurpose): Promise<void>

@@ -33,6 +33,7 @@ export interface WorkerOptions {
   readonly handlerConfig: unknown
   readonly preload: readonly string[]
   readonly logLevel: string
+  readonly clientId: string
 }
 
 /** All that runs in one thread, or on the main thread in the inline mode. */
@@ -69,14 +70,14 @@ export class Worker implements WorkerApi {
   }
 
   async start(): Promise<{ tracing: boolean }> {
-    const { thread, settings, handlers, handlerConfig } = this.#options
+    const { thread, settings, handlers, handlerConfig, clientId } = this.#options
     await preload(this.#options.preload)
     await this.#handlers.setUp(await loadHandlers(handlers), thread, handlerConfig, settings)
     // Stopped during a slow setup, whose clean-ups have only now been registered.
     if (this.#closed) await this.#handlers.close()
     else this.#sweeper = setInterval(() => this.#sweep(), sweepIntervalMs(settings.timeoutMs))
     const tracing = hasTracingSdk()
-    if (tracing) this.#executor.invoke = traced(invoke, settings.groupId)
+    if (tracing) this.#executor.invoke = traced(invoke, settings.groupId, clientId)
     return { tracing }
   }
 

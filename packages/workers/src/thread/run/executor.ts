@@ -1,4 +1,6 @@
 import { State } from '../../protocol/chunk-states.ts'
+import { reportError } from '../../protocol/error-report.ts'
+import type { CallSample } from '../../protocol/messages.ts'
 import { Counter, type PoolMemory } from '../../protocol/pool-memory.ts'
 import type { Tuning } from '../../protocol/settings.ts'
 import { Call, type Work } from '../lanes/call.ts'
@@ -38,8 +40,8 @@ const resolved = Promise.resolve()
  */
 export class Executor {
   readonly runners = new Set<Runner>()
-  /** Durations of some handler calls, in ms, since they were last taken. */
-  samples: number[] = []
+  /** Some of the handler calls that ended since these were last taken. */
+  samples: CallSample[] = []
   readonly #scheduler: Scheduler
   readonly #outcomes: Outcomes
   /** Replaced when a tracing SDK turns out to be there. */
@@ -125,10 +127,11 @@ export class Executor {
         const result = this.invoke(attempt)
         if (result !== undefined) await result
         attempt.over = true
-        if (startedAt > 0) this.#sample(startedAt)
+        if (startedAt > 0) this.#sample(startedAt, attempt)
         const pending = this.#outcomes.returned(attempt)
         if (pending !== undefined) await pending
       } catch (error) {
+        if (startedAt > 0 && !attempt.over) this.#sample(startedAt, attempt, { error })
         attempt.over = true
         await this.#outcomes.threw(attempt, error)
       }
@@ -199,8 +202,13 @@ export class Executor {
     this.notify()
   }
 
-  #sample(startedAt: number): void {
-    if (this.samples.length < MAX_SAMPLES) this.samples.push(performance.now() - startedAt)
+  #sample(startedAt: number, { extras }: Attempt, thrown?: { readonly error: unknown }): void {
+    if (this.samples.length >= MAX_SAMPLES) return
+    const ms = performance.now() - startedAt
+    const aborted = extras?.abortReason === undefined ? undefined : { error: extras.abortReason }
+    const failure = aborted ?? thrown ?? extras?.failures?.values().next().value
+    const report = failure && reportError(failure.error)
+    this.samples.push({ ms, errorType: report?.code ?? report?.name })
   }
 }
 

@@ -25,25 +25,29 @@ const headerGetter: TextMapGetter<RecordHeaders> = {
 }
 
 /** Wraps each attempt in a process span, by OpenTelemetry's messaging conventions. */
-export function traced(invoke: Invoke, groupId: string): Invoke {
+export function traced(invoke: Invoke, groupId: string, clientId: string): Invoke {
   const tracer = trace.getTracer('heddle')
   return async (attempt) => {
     const { calls } = attempt
     const batched = attempt.work instanceof Batch
     const topics = new Set(calls.map((call) => call.segment.topic))
     const topic = topics.size === 1 ? attempt.call.segment.topic : undefined
+    const { partition } = attempt.call.segment
+    const onePartition = topic !== undefined && calls.every((call) => call.segment.partition === partition)
     const creations = calls.slice(0, MAX_LINKS).map(creationContext)
     const links = creations.flatMap((creation, i): Link[] => {
       const producer = trace.getSpanContext(creation)
-      return producer === undefined ? [] : [{ context: producer, attributes: batched ? placeOf(calls[i]!) : {} }]
+      return producer === undefined ? [] : [{ context: producer, attributes: batched ? attributesOf(calls[i]!) : {} }]
     })
     const attributes: Attributes = {
       'messaging.system': 'kafka',
       'messaging.operation.name': 'process',
       'messaging.operation.type': 'process',
       'messaging.consumer.group.name': groupId,
-      ...(batched ? { 'messaging.batch.message_count': calls.length } : placeOf(attempt.call)),
+      'messaging.client.id': clientId,
+      ...(batched ? { 'messaging.batch.message_count': calls.length } : attributesOf(attempt.call)),
       ...(topic !== undefined && { 'messaging.destination.name': topic }),
+      ...(onePartition && { 'messaging.destination.partition.id': String(partition) }),
     }
     // A batch has many producers, so it links to them; a single record also continues its producer's trace.
     const parent = batched ? ROOT_CONTEXT : creations[0]!
@@ -56,7 +60,7 @@ export function traced(invoke: Invoke, groupId: string): Invoke {
       const failure = attempt.extras?.abortReason ?? attempt.extras?.failures?.values().next().value?.error
       if (failure !== undefined) recordFailure(span, failure)
     } catch (error) {
-      recordFailure(span, error)
+      recordFailure(span, attempt.extras?.abortReason ?? error)
       throw error
     } finally {
       span.end()
@@ -68,11 +72,12 @@ function creationContext(call: Call): Context {
   return propagation.extract(ROOT_CONTEXT, readHeaders(call.segment, call.index), headerGetter)
 }
 
-function placeOf({ segment, offset }: Call): Attributes {
+function attributesOf({ segment, index, offset }: Call): Attributes {
   return {
     'messaging.destination.name': segment.topic,
     'messaging.destination.partition.id': String(segment.partition),
     'messaging.kafka.offset': Number(offset),
+    ...(segment.value(index) === null && { 'messaging.kafka.message.tombstone': true }),
   }
 }
 
