@@ -195,7 +195,7 @@ importers:
         specifier: ^2.15.0
         version: 2.15.0
       '@platformatic/wasm-utils':
-        specifier: ^0.3.0
+        specifier: 0.3.0
         version: 0.3.0
       '@standard-schema/spec':
         specifier: ^1.0.0
@@ -314,7 +314,7 @@ importers:
         specifier: ^2.15.0
         version: 2.15.0
       '@platformatic/wasm-utils':
-        specifier: ^0.3.0
+        specifier: 0.3.0
         version: 0.3.0
       '@standard-schema/spec':
         specifier: ^1.0.0

@@ -1,12 +1,12 @@
 import { constants, gunzipSync, gzipSync, zstdCompressSync, zstdDecompressSync } from 'node:zlib'
-// Measured on 64 KB of JSON: four times as fast as the native lz4 binding, and 1.5 times the native snappy.
-import { lz4Compress, lz4Decompress, snappyCompress, snappyDecompress } from '@platformatic/wasm-utils'
 import type { CodecName } from './batch-layout.ts'
+import { runWasmCodec } from './wasm-codecs.ts'
 
 const XERIAL_MAGIC = Buffer.from([0x82, 0x53, 0x4e, 0x41, 0x50, 0x50, 0x59, 0x00])
 const XERIAL_HEADER_BYTES = 16
 const LZ4_MAGIC = 0x184d2204
 const LZ4_MAX_RATIO = 255
+const SNAPPY_MAX_RATIO = 22
 
 export function compress(codec: CodecName, bytes: Buffer): Buffer {
   switch (codec) {
@@ -15,9 +15,9 @@ export function compress(codec: CodecName, bytes: Buffer): Buffer {
     case 'gzip':
       return gzipSync(bytes)
     case 'snappy':
-      return snappyCompress(bytes)
+      return runWasmCodec('snappy_compress', bytes)
     case 'lz4':
-      return lz4Compress(bytes)
+      return runWasmCodec('lz4_compress', bytes)
     case 'zstd':
       return zstdCompressSync(bytes)
   }
@@ -33,7 +33,7 @@ export function inflate(codec: CodecName, bytes: Buffer, maxBytes: number): Buff
     case 'snappy':
       return inflateSnappy(bytes, maxBytes)
     case 'lz4':
-      return lz4SizeBound(bytes) > maxBytes ? undefined : lz4Decompress(bytes)
+      return lz4SizeBound(bytes) > maxBytes ? undefined : runWasmCodec('lz4_decompress', bytes)
     case 'zstd':
       return inflateWithZlib(zstdDecompressSync, bytes, maxBytes)
   }
@@ -55,7 +55,8 @@ function inflateWithZlib(inflater: ZlibInflater, bytes: Buffer, maxOutputLength:
 function inflateSnappy(bytes: Buffer, maxBytes: number): Buffer | undefined {
   const blocks = bytes.subarray(0, XERIAL_MAGIC.length).equals(XERIAL_MAGIC) ? xerialBlocks(bytes) : [bytes]
   if (blocks.reduce((sum, block) => sum + snappySize(block), 0) > maxBytes) return undefined
-  return blocks.length === 1 ? snappyDecompress(blocks[0]!) : Buffer.concat(blocks.map((b) => snappyDecompress(b)))
+  const inflated = blocks.map((block) => runWasmCodec('snappy_decompress', block))
+  return inflated.length === 1 ? inflated[0] : Buffer.concat(inflated)
 }
 
 /** Java's framing: a header, then raw blocks, each after its length. */
@@ -78,6 +79,7 @@ function snappySize(block: Buffer): number {
     size += (byte & 0x7f) * 128 ** at
     if (byte < 0x80) break
   }
+  if (size > block.length * SNAPPY_MAX_RATIO) throw new Error('a snappy block claims more than it can hold')
   return size
 }
 
