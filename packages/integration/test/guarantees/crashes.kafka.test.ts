@@ -9,7 +9,7 @@ const NEVER_MS = 3_600_000
 /** Waits until the stored map of finished records has stood still for several commit intervals. */
 async function untilMapSettles(trial) {
   const stored = async () => (await rig.committedWithMetadata(trial.groupId, trial.topic))[0].metadata
-  let before
+  let before = ''
   const settled = async () => {
     const now = await stored()
     const same = now && now === before

@@ -59,10 +59,8 @@ export class Assignment {
 
   setPaused(paused: boolean): void {
     this.pass.limit('pause', paused ? CLOSED : undefined)
-    if (paused) {
-      this.owned.pause()
-      this.#context.inflated.excuse(this.pass)
-    } else if (this.unreadable === undefined) this.owned.resume()
+    if (paused) this.owned.pause()
+    else if (this.unreadable === undefined) this.owned.resume()
   }
 
   failed(failure: FailureReport): void {

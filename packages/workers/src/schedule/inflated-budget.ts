@@ -26,7 +26,7 @@ export class InflatedBudget {
     this.#admit()
   }
 
-  /** Stops counting a paused or failing holder until it is empty, so that it cannot shut out healthy ones. */
+  /** Stops counting a failing holder until it is empty, so that it cannot shut out healthy ones. */
   excuse(holder: object): void {
     this.charge(holder, 0)
     this.#excused.add(holder)

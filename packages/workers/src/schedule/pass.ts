@@ -129,6 +129,7 @@ export class Pass {
     if (this.stage === 'dropped') return
     if (offset === undefined) this.ceilings.delete(name)
     else this.ceilings.set(name, offset)
+    if (name === 'pause') this.#hold(0)
     if (this.#applyCeilings() === CLOSED) return
     for (const thread of this.threads) thread.link.tell('wake', this.id)
   }
@@ -264,7 +265,8 @@ export class Pass {
   #hold(bytes: number): void {
     this.#heldBytes += bytes
     this.owned.hold(bytes)
-    this.#context.inflated.charge(this, this.#heldBytes)
+    // A paused partition must not shut out those that run.
+    this.#context.inflated.charge(this, this.ceilings.has('pause') ? 0 : this.#heldBytes)
   }
 
   #holdStates(bytes: number): void {

@@ -1,4 +1,4 @@
-import { rawRecord } from '@heddle/core/records/record-decoder'
+import { DeserializationError, rawRecord } from '@heddle/core/records/record-decoder'
 import { backoffMs, type Failure, isTransient, judge, type Verdict } from '../../failures/retry-choice.ts'
 import { type ErrorChoice, errorChoices } from '../../handler/handler.ts'
 import { State } from '../../protocol/chunk-states.ts'
@@ -77,6 +77,7 @@ export class Failures {
         call.failure = named.get(call) ?? call.failure
         if (call.failure === undefined) runs.at(-1)!.push(unblame(call, handlerRan ? State.failed : State.waiting))
         else runs.push([markFailed(call)], [])
+        if (call.failure?.error instanceof DeserializationError) call.mark(State.waiting)
       }
       if (runs.length > 1) this.#scheduler.offer(chain(runs, batch.successor)!)
       else for (const call of lane) unaffected.push(call)
@@ -108,8 +109,9 @@ export class Failures {
       call.feed.handled(call)
       return false
     }
-    // At-most-once delivery gives up on what was started, and a record that was never decoded was not.
-    if (outcome === 'retry' && attempt.decoded === undefined) call.mark(State.waiting)
+    // At-most-once delivery gives up on what was started, and a record that did not reach its handler was not.
+    const unstarted = attempt.decoded === undefined || failure.error instanceof DeserializationError
+    if (outcome === 'retry' && unstarted) call.mark(State.waiting)
     // It may wait for long, and should not keep its neighbours' bytes alive meanwhile.
     if (call.segment.count > 1) moveOut(call.segment, [call])
     if (outcome !== 'dead-letter') return true
