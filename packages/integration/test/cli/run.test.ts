@@ -35,6 +35,17 @@ describe.concurrent('run', () => {
     expect(logs.filter((message) => message.includes('linger.ms'))).toHaveLength(1)
   })
 
+  test('--pattern finds the topic, and --preload runs on the main thread and in each other', async (context) => {
+    const { topic } = await setUp(context, ['a'])
+    const input = ['--brokers', rig.brokers.join(), '--group', rig.name('group'), '--pattern', `${topic.slice(0, -1)}.`]
+    const flags = ['--threads', '2', '--preload', handlerFile('preloaded'), '--until-end', '--json']
+    const child = heddle(['run', handlerFile('print'), ...input, ...flags], context)
+    await child.output()
+    const lines = child.jsonLines()
+    expect(lines.pop()).toMatchObject({ handled: 1 })
+    expect(lines.flatMap(({ preloaded }) => preloaded ?? [])).toEqual(['main', 'thread', 'thread'])
+  })
+
   test.for(['SIGTERM', 'SIGINT'])(
     '%s finishes the running call, commits, leaves and exits 0',
     async (signal, context) => {

@@ -45,6 +45,22 @@ describe.concurrent('timeouts', () => {
     expect(await s.committed()).toEqual([3n])
   })
 
+  test.for([
+    ['never settles', { gate: 1, deaf: true }],
+    ['loops for ever', { wait: 50, block: 1e9 }],
+  ])('the bystanders of a handler that %s run again, and are not dead-lettered', async ([, step], t) => {
+    const s = await scene(t)
+    const dead = await rig.createTopic(1)
+    // Three lanes of short calls, which are still at work when the thread is replaced.
+    await s.produce([{ key: 'culprit', ...step }, ...range(75).map((n) => ({ key: `k${n % 3}`, wait: 200 }))])
+    const options = { threads: 1, ordering: 'key', timeoutMs: 1500, retry: { maxAttempts: 1 } }
+    await s.runToEnd({ ...options, deadLetter: { topic: dead } })
+    expect(await lettersIn(dead)).toMatchObject([{ offset: 0n, code: 'HEDDLE_HANDLER_TIMEOUT' }])
+    expect(doneOnce(s)).toEqual(range(75, 1))
+    expect(s.offsets('enter').filter((offset) => offset > 0).length).toBeGreaterThan(75)
+    expect(await s.committed()).toEqual([76n])
+  })
+
   test('a handler that blocks its thread past the session timeout causes no rebalance', async (t) => {
     const s = await scene(t)
     await s.produce([{ block: 5000 }, {}])

@@ -7,7 +7,7 @@ export const each = defineHandler(import.meta.url, {
   async handle(record, { resources, emit }) {
     await new Promise((resolve) => setTimeout(resolve, 1))
     trace.getTracer('user').startSpan(`inner ${record.value}`).end()
-    if (record.value === 'bad') throw new NonRetryableError('refused')
+    if (record.value !== 'good') throw new NonRetryableError('refused')
     emit({ topic: resources.out, value: record.value, headers: record.headers })
   },
 })

@@ -1,0 +1,3 @@
+import { isMainThread } from 'node:worker_threads'
+
+console.log(JSON.stringify({ preloaded: isMainThread ? 'main' : 'thread' }))
