@@ -34,7 +34,7 @@ describe.concurrent('topics', () => {
       await rig.createTopic(1, {}, s.topic)
       const keys = range(30).map((n) => `new${n}`)
       await s.produce(keys.map((key) => ({ key })))
-      if (state === 'running') await s.waitFor('done', 19 + 1)
+      if (state === 'running') await s.waitFor('done', 20)
       s.open(1)
       await until(() => [...s.offsets('done'), ...s.offsets('threw')].includes(5))
       // If the last commit is what finds the topic gone, the stop says that it could not commit.
