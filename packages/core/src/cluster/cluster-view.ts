@@ -27,6 +27,8 @@ export interface TopicMetadata {
 }
 
 const NO_TOPIC_ID = '00000000-0000-0000-0000-000000000000'
+/** Ids have no order, so the one that seems replaced may be the live one, displaced by a lagging broker. */
+const REPLACED_ID_MS = 30_000
 
 /** What is known of brokers and topics, merged from replies that may be older than one another. */
 export class ClusterView {
@@ -35,7 +37,8 @@ export class ClusterView {
   /** Kept after a topic goes missing, so that a lagging broker cannot erase the epochs. */
   readonly #lastSeen = new Map<string, TopicMetadata>()
   readonly #errors = new Map<string, number>()
-  readonly #replacedIds = new Set<string>()
+  /** Until when each replaced topic id is disbelieved. */
+  readonly #replacedIds = new Map<string, number>()
 
   /** Undefined if the topic was never asked for, or the last answer was an error. */
   topic(name: string): TopicMetadata | undefined {
@@ -57,6 +60,7 @@ export class ClusterView {
 
   /** Takes in a reply; `complete` says that it lists all topics. Returns whether any of it was out of date. */
   merge(reply: metadataV12.MetadataResponse, complete: boolean): boolean {
+    for (const [id, until] of this.#replacedIds) if (performance.now() >= until) this.#replacedIds.delete(id)
     this.clusterId = reply.clusterId ?? undefined
     // A broker that is still starting lists no brokers at all.
     if (reply.brokers.length > 0) this.brokers.clear()
@@ -87,7 +91,7 @@ export class ClusterView {
     const previous = this.#lastSeen.get(name)
     // Without ids, having gone missing is the only sign that the epochs started again.
     const isSameTopic = id && previous?.id ? id === previous.id : !this.#errors.has(name)
-    if (!isSameTopic && id && previous?.id) this.#replacedIds.add(previous.id)
+    if (!isSameTopic && id && previous?.id) this.#replacedIds.set(previous.id, performance.now() + REPLACED_ID_MS)
 
     const partitions = isSameTopic ? [...(previous?.partitions ?? [])] : []
     let stale = listed.length < partitions.length

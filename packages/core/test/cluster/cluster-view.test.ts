@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { ClusterView } from '../../src/cluster/cluster-view.ts'
 
 const place = { topic: 'orders', partition: 0 }
@@ -26,4 +26,17 @@ test('a topic made again starts its epochs anew, and the old one cannot come bac
   view.merge(reply('b', 1, 0), false)
   expect(view.merge(reply('a', 2, 6), false)).toBe(true)
   expect(view.topic('orders')).toMatchObject({ id: 'b', partitions: [{ leader: 1, leaderEpoch: 0 }] })
+})
+
+test('a live topic that a lagging broker displaced with its predecessor is believed again after 30 s', () => {
+  vi.useFakeTimers({ toFake: ['performance'] })
+  onTestFinished(() => void vi.useRealTimers())
+  const view = new ClusterView()
+  view.merge(reply('b', 1, 0), false)
+  view.merge(reply('a', 2, 5), false)
+  vi.advanceTimersByTime(29_000)
+  expect(view.merge(reply('b', 1, 0), false)).toBe(true)
+  vi.advanceTimersByTime(1000)
+  expect(view.merge(reply('b', 1, 0), false)).toBe(false)
+  expect(view.topic('orders')?.id).toBe('b')
 })
