@@ -7,10 +7,12 @@ import { type Api, addressName } from './broker-connection.ts'
 import { Channel } from './channel.ts'
 import { type BrokerNode, ClusterView } from './cluster-view.ts'
 import { isUnavailable, KafkaCode, KafkaError } from './kafka-error.ts'
-import { abortable, type RetryOptions, retry, withDeadline } from './retry.ts'
+import { abortable, firstSuccess, type RetryOptions, retry, withDeadline } from './retry.ts'
 
 const START_TIMEOUT_MS = 20_000
 const OUTAGE_LOG_INTERVAL_MS = 30_000
+/** The broker asked first may be the coordinator that has just gone silent, and the session is running out. */
+const COORDINATOR_PATIENCE_MS = 500
 
 const metadataVersions: Api<[topics: string[] | null, autoCreate: boolean], metadataV12.MetadataResponse>[] = [
   metadataV12.api,
@@ -73,7 +75,7 @@ export class Cluster {
   async metadataOnce(topics: readonly string[] | 'all', signal?: AbortSignal): Promise<ClusterView> {
     const autoCreate = this.config.kafka['allow.auto.create.topics']
     const reply = await this.requestAny(metadataVersions, [topics === 'all' ? null : [...topics], autoCreate], signal)
-    if (this.view.merge(reply, topics === 'all') || reply.brokers.length === 0) this.#favourNext()
+    if (this.view.merge(reply, topics === 'all') || reply.brokers.length === 0) this.favourNext()
     if (reply.brokers.length === 0)
       throw new HeddleError('HEDDLE_BROKER_UNAVAILABLE', 'The cluster lists no brokers yet')
     this.#started = true
@@ -91,10 +93,11 @@ export class Cluster {
   findCoordinator(kind: 'group' | 'transaction', key: string, options?: RetryOptions): Promise<BrokerNode> {
     const action = `find the coordinator of ${kind} "${key}"`
     const find = async (signal: AbortSignal): Promise<BrokerNode> => {
-      const reply = await this.requestAny([findCoordinatorV3.api], [kind === 'group' ? 0 : 1, [key]], signal)
+      const keyType = kind === 'group' ? 0 : 1
+      const reply = await this.requestAny([findCoordinatorV3.api], [keyType, [key]], signal, COORDINATOR_PATIENCE_MS)
       const { errorCode, errorMessage, nodeId, host, port } = reply.coordinators[0]!
       if (errorCode !== KafkaCode.NONE) {
-        this.#favourNext()
+        this.favourNext()
         throw new KafkaError(errorCode, action, errorMessage)
       }
       const node = { ...this.view.brokers.get(nodeId), nodeId, host, port }
@@ -113,29 +116,42 @@ export class Cluster {
     })
   }
 
-  /** A quick request that any broker can answer. Tries each known broker, then the bootstrap list, once. */
+  /**
+   * A quick request that any broker can answer. Tries each known broker, then the bootstrap list, once. After
+   * `patienceMs` without a reply, the next is asked as well.
+   */
   async requestAny<Args extends unknown[], Reply>(
     versions: readonly Api<Args, Reply>[],
     args: NoInfer<Args>,
     signal?: AbortSignal,
+    patienceMs = Number.POSITIVE_INFINITY,
   ): Promise<Reply> {
-    let failure: HeddleError | undefined
-    for (const [name, address] of this.#candidates()) {
+    const attempts = this.#candidates().map(([name, address]) => async () => {
       try {
         // The connection is shared, so one caller's abort must not drop it.
         const reply = await abortable(this.#channel(`any ${name}`, () => address).request(versions, args), signal)
-        this.#favourite = name
-        this.#logRecovery()
-        return reply
+        return { name, reply }
       } catch (error) {
         // Also when the caller gave up on it, or a silent broker would be asked first for ever.
-        if (name === (this.#favourite ?? name)) this.#favourNext()
-        if (signal?.aborted || !isUnavailable(error)) throw error
-        failure = error
+        if (name === (this.#favourite ?? name)) this.favourNext()
+        throw error
       }
+    })
+    const isUnanswered = (error: unknown): error is HeddleError => !signal?.aborted && isUnavailable(error)
+    try {
+      const { name, reply } = await firstSuccess(attempts, isUnanswered, patienceMs)
+      this.#favourite = name
+      this.#logRecovery()
+      return reply
+    } catch (error) {
+      if (isUnanswered(error)) this.#logOutage(error)
+      throw error
     }
-    this.#logOutage(failure!)
-    throw failure
+  }
+
+  /** Makes `requestAny` start with another broker, as when the last answer was out of date. */
+  favourNext(): void {
+    this.#favourite = this.#candidates()[1]?.[0]
   }
 
   /** Repeats `attempt` while it fails with a transient error, until the deadline, the signal or `close`. */
@@ -175,10 +191,6 @@ export class Cluster {
     const all = [...new Map(addresses.map((address) => [addressName(address), address]))]
     const favourite = all.findIndex(([name]) => name === this.#favourite)
     return favourite <= 0 ? all : [...all.slice(favourite), ...all.slice(0, favourite)]
-  }
-
-  #favourNext(): void {
-    this.#favourite = this.#candidates()[1]?.[0]
   }
 
   #logOutage(error: HeddleError): void {

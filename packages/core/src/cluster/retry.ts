@@ -40,6 +40,32 @@ export async function withDeadline<T>(
   }
 }
 
+/**
+ * Resolves with the first attempt to succeed. The next one starts when one fails in a way that `mayGoOn`, or takes
+ * over `patienceMs`; a slow one can still win.
+ */
+export function firstSuccess<T>(
+  attempts: readonly (() => Promise<T>)[],
+  mayGoOn: (error: unknown) => boolean,
+  patienceMs: number,
+): Promise<T> {
+  const { promise, resolve, reject } = Promise.withResolvers<T>()
+  const untried = [...attempts]
+  let failures = 0
+  let timer: NodeJS.Timeout | undefined
+  const next = (): void => {
+    clearTimeout(timer)
+    if (untried.length > 1 && Number.isFinite(patienceMs)) timer = setTimeout(next, patienceMs)
+    const attempt = untried.shift()
+    attempt?.().then(resolve, (error) => (mayGoOn(error) && ++failures < attempts.length ? next() : reject(error)))
+  }
+  next()
+  return promise.finally(() => {
+    clearTimeout(timer)
+    untried.length = 0
+  })
+}
+
 /** Pauses that double from `<kind>.backoff.ms` to `<kind>.backoff.max.ms`, with Kafka's 20% of jitter. */
 export class Backoff {
   readonly #firstMs: number

@@ -144,3 +144,32 @@ test.concurrent('a member follows its coordinator to another broker without a re
   }
   expect(member.status).toMatchObject({ generation, state: 'stable' })
 })
+
+test.concurrent('a member whose coordinator goes silent asks another broker for the new one in time', async (test) => {
+  const broker = await startBroker({ nodes: 3, topics: { orders: 1 } })
+  test.onTestFinished(() => broker.close())
+  broker.moveCoordinator('billing', { nodeId: 1 })
+  const member = new Member('billing', { brokers: broker.brokers.slice(0, 1) })
+  test.onTestFinished(() => member.stop(1000))
+  await member.start(['orders'])
+  await until(() => member.status.settled)
+  for (const api of ['Heartbeat', 'FindCoordinator', 'Metadata'] as const) {
+    broker.faults.hold({ api, nodeId: 1, times: Infinity })
+  }
+  broker.moveCoordinator('billing', { nodeId: 2 })
+  const heartbeats = broker.faults.watch({ api: 'Heartbeat', nodeId: 2 })
+  await until(() => heartbeats.hits.length > 1 || member.eventsOf('lost').length > 0)
+  expect(member.events).toEqual([{ kind: 'assigned', partitions: [0] }])
+})
+
+test.concurrent('a slow broker still names the coordinator when no other can', async (test) => {
+  const broker = await startBroker({ nodes: 2, topics: { orders: 1 } })
+  test.onTestFinished(() => broker.close())
+  broker.faults.delay({ api: 'FindCoordinator', nodeId: 1, times: Infinity }, 1500)
+  broker.faults.drop({ api: 'FindCoordinator', nodeId: 2, times: Infinity })
+  const member = new Member('billing', { brokers: broker.brokers })
+  test.onTestFinished(() => member.stop(1000))
+  await member.start(['orders'])
+  await until(() => member.status.settled)
+  expect(member.warnings).toEqual([])
+})
