@@ -4,13 +4,12 @@ import { abortable, withDeadline } from '../cluster/retry.ts'
 import type { ClientConfig } from '../config/client-options.ts'
 import { HeddleError } from '../errors.ts'
 import type { OutputBatch } from '../records/write/index.ts'
-import type { PartitionOffset } from '../topic-partition.ts'
 import { OutputTopics } from './output-topics.ts'
 import type { ProducerContext } from './producer-context.ts'
 import { newProducerId } from './producer-id.ts'
 import { Retries } from './retries.ts'
 import { Sender } from './sender.ts'
-import type { TransactionMember } from './transaction-coordinator.ts'
+import type { TransactionMember, TransactionOffset } from './transaction-coordinator.ts'
 import { Transactions } from './transactions.ts'
 
 export type { TransactionMember }
@@ -75,7 +74,7 @@ export class Producer {
    * offsets, which alone tell whether this commit took effect. Other codes will not pass by themselves.
    */
   async commitTransaction(
-    offsets: readonly PartitionOffset[],
+    offsets: readonly TransactionOffset[],
     member: TransactionMember,
     signal?: AbortSignal,
   ): Promise<void> {

@@ -21,6 +21,11 @@ export interface TransactionMember {
   readonly instanceId: string | null
 }
 
+export interface TransactionOffset extends PartitionOffset {
+  /** Of the record before `offset`. */
+  readonly leaderEpoch?: number
+}
+
 interface Call<Args extends unknown[], Reply> {
   /** Completes "Could not …". */
   readonly action: string
@@ -91,7 +96,7 @@ export class TransactionCoordinator {
 
   async addOffsets(
     { producerId, producerEpoch }: ProducerIdentity,
-    offsets: readonly PartitionOffset[],
+    offsets: readonly TransactionOffset[],
     { groupId, generation, memberId, instanceId }: TransactionMember,
     options: RetryOptions,
   ): Promise<void> {
@@ -101,10 +106,10 @@ export class TransactionCoordinator {
       args: [this.id, producerId, producerEpoch, groupId],
       codes: ({ errorCode }) => [errorCode],
     })
-    const topics = byTopic(offsets, ({ partition, offset, metadata }) => ({
+    const topics = byTopic(offsets, ({ partition, offset, leaderEpoch, metadata }) => ({
       partitionIndex: partition,
       committedOffset: offset,
-      committedLeaderEpoch: -1,
+      committedLeaderEpoch: leaderEpoch ?? -1,
       committedMetadata: metadata ?? '',
     }))
     await this.#call(options, {

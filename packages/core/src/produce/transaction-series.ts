@@ -3,11 +3,11 @@ import { KafkaCode, KafkaError } from '../cluster/kafka-error.ts'
 import { abortable } from '../cluster/retry.ts'
 import { HeddleError, messageOf } from '../errors.ts'
 import type { OutputBatch } from '../records/write/index.ts'
-import { type PartitionOffset, partitionName, type TopicPartition } from '../topic-partition.ts'
+import { partitionName, type TopicPartition } from '../topic-partition.ts'
 import type { ProducerIdentity } from './partition-queue.ts'
 import type { ProducerContext } from './producer-context.ts'
 import { Sender } from './sender.ts'
-import type { TransactionCoordinator, TransactionMember } from './transaction-coordinator.ts'
+import type { TransactionCoordinator, TransactionMember, TransactionOffset } from './transaction-coordinator.ts'
 
 /** Failures that a new epoch or a new generation of the group cures. Whether a fencing is final shows on the abort. */
 const CURED_BY_ABORT: ReadonlySet<number> = new Set([
@@ -93,7 +93,7 @@ export class TransactionSeries {
     return write.then(() => void transaction.writes.delete(write))
   }
 
-  commit(offsets: readonly PartitionOffset[], member: TransactionMember, signal?: AbortSignal): Promise<void> {
+  commit(offsets: readonly TransactionOffset[], member: TransactionMember, signal?: AbortSignal): Promise<void> {
     const transaction = this.#current
     this.#current = new Transaction()
     this.#uncommitted++

@@ -32,6 +32,8 @@ export interface OwnedPartition extends TopicPartition {
   /** Withholds further fetches. What is already fetched stays, and can be taken. */
   pause(): void
   resume(): void
+  /** The leader epoch of the record before `offset`, or −1 if unknown. Committed, it lets the next owner see a truncation. */
+  epochBefore(offset: bigint): number
 }
 
 /** What the chunk source tells its one user: `Consumer` or the processor. */

@@ -1,6 +1,7 @@
 import { abortable } from '@heddle/core/cluster/retry'
 import { HeddleError } from '@heddle/core/errors'
 import type { Producer } from '@heddle/core/produce/producer'
+import type { TransactionOffset } from '@heddle/core/produce/transaction-coordinator'
 import type { OutputBatch } from '@heddle/core/records/write/batch-writer'
 import type { ChunkSource } from '@heddle/core/source/chunk-source'
 import { type PartitionOffset, partitionName } from '@heddle/core/topic-partition'
@@ -66,7 +67,9 @@ export class TransactionCommitter implements Committer {
       if (offset !== undefined && pass.ledger.differsFrom(offset, pass.ledger.metadata)) cuts.set(pass, offset)
     }
     if (cuts.size === 0) return []
-    const offsets = [...cuts].map(([{ owned }, offset]) => ({ topic: owned.topic, partition: owned.partition, offset }))
+    const offsets = [...cuts].map(([{ owned }, offset]) => {
+      return { topic: owned.topic, partition: owned.partition, offset, leaderEpoch: owned.epochBefore(offset) }
+    })
     try {
       await this.#write(cuts, await collectOutputs(cuts), offsets)
     } catch (error) {
@@ -74,10 +77,10 @@ export class TransactionCommitter implements Committer {
       throw error
     }
     for (const [pass, offset] of cuts) recordDurable(pass, offset)
-    return offsets
+    return offsets.map(({ topic, partition, offset }) => ({ topic, partition, offset }))
   }
 
-  async #write(cuts: Cuts, batches: readonly OutputBatch[], offsets: readonly PartitionOffset[]): Promise<void> {
+  async #write(cuts: Cuts, batches: readonly OutputBatch[], offsets: readonly TransactionOffset[]): Promise<void> {
     const { source, producer, transactionTimeoutMs, closed } = this.#options
     await source.withStableMembership(async (member) => {
       // Outputs of all partitions are mixed in the batches, so one that was lost meanwhile spoils them all.

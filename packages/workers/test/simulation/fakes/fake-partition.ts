@@ -77,6 +77,10 @@ export class FakePartition implements OwnedPartition {
     this.fetchMore()
   }
 
+  epochBefore() {
+    return -1
+  }
+
   close() {
     this.released = true
     this.#dropFetched()
