@@ -88,7 +88,7 @@ export class ConsumerCore<Key, Value> implements SourceListener {
   }
 
   rewound(partition: OwnedPartition): void {
-    this.feed.find(partition)?.drop()
+    this.feed.find(partition)?.rewound()
   }
 
   failed(error: HeddleError): void {

@@ -28,7 +28,7 @@ interface Lookahead<Key, Value> {
 export class PartitionReader<Key, Value> {
   readonly owned: OwnedPartition
   paused = false
-  /** The first record that the last poll returned, until the caller comes back for more. */
+  /** The first uncommitted record that the last poll returned, until the caller comes back for more. */
   inHandFrom: bigint | undefined
   /** An offset was committed by hand, and reading has not moved since: auto-commit must not overwrite it. */
   isCommittedByHand = false
@@ -93,6 +93,18 @@ export class PartitionReader<Key, Value> {
     this.drop()
     this.#damage = { offset: -1n, refetches: 0 }
     this.owned.seek(target)
+  }
+
+  /** The caller has committed `offset`, so it is done with the records in hand below it. */
+  doneBelow(offset: bigint): void {
+    if (this.inHandFrom !== undefined && this.inHandFrom < offset) this.inHandFrom = offset
+  }
+
+  /** The log was truncated. Records of the open chunk that lie below the cut are fetched again. */
+  rewound(): void {
+    const { position, owned } = this
+    this.drop()
+    if (position !== undefined && owned.position !== undefined && position < owned.position) owned.seek(position)
   }
 
   /** Forgets the open chunk. */

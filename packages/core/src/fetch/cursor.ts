@@ -55,6 +55,8 @@ export class Cursor implements OwnedPartition {
   trouble: string | undefined
   /** Failures in a row of a kind that should not pass by itself. */
   strikes = 0
+  /** Since when a reset has been put off in the hope of newer metadata, until a fetch succeeds. */
+  resetPutOffAt: number | undefined
   started = false
   paused = false
   released = false
@@ -148,7 +150,6 @@ export class Cursor implements OwnedPartition {
     this.advance([gap], [{ offset: this.fetchOffset, epoch: -1 }])
   }
 
-  /** The leader epoch of the record before `offset`, or −1 if this cursor has not read it. */
   epochBefore(offset: bigint): number {
     if (offset > this.fetchOffset) return -1
     return this.#epochs.findLast((start) => start.offset < offset)?.epoch ?? -1

@@ -90,14 +90,26 @@ export class Positioner {
         this.#ready(cursor)
       } else this.#host.halt(cursor, noOffset(cursor, why))
     }
+    let isViewStale = false
     for (const [cursor, end] of await this.#offsets(outOfRange(), () => 'latest')) {
-      if (end < cursor.position!) this.#resetBackwards(cursor, `the log ends at offset ${end}`)
+      const waits = this.#awaitsNewerLeader(cursor)
+      isViewStale ||= waits
+      if (end < cursor.position! && !waits) this.#resetBackwards(cursor, `the log ends at offset ${end}`)
       else {
-        // The broker was catching up, or only records not yet taken are gone.
+        // The broker was catching up or no longer leads, or only records not yet taken are gone.
         cursor.moveTo(cursor.position!)
         this.#host.setBack([cursor], new KafkaError(KafkaCode.OFFSET_NOT_AVAILABLE, `fetch ${partitionName(cursor)}`))
       }
     }
+    if (isViewStale) this.#host.cluster.favourNext()
+  }
+
+  /** An offset from a later epoch than the leader's means stale metadata or, if that lasts, another cluster's offset. */
+  #awaitsNewerLeader(cursor: Cursor): boolean {
+    const { epoch } = this.#cursors.get(cursor)!
+    if (epoch < 0 || cursor.epochBefore(cursor.position!) <= epoch) return false
+    cursor.resetPutOffAt ??= performance.now()
+    return performance.now() - cursor.resetPutOffAt < this.#host.cluster.config.kafka['request.timeout.ms']
   }
 
   async #lookUpTargets(): Promise<void> {

@@ -99,6 +99,7 @@ export class Router implements PositionerHost {
     if (cursor.trouble !== undefined) this.#backoff.reset()
     cursor.trouble = undefined
     cursor.strikes = 0
+    cursor.resetPutOffAt = undefined
   }
 
   halt(cursor: Cursor, error: HeddleError): void {
