@@ -18,6 +18,7 @@ export class ConsumerCommits<Key, Value> {
   readonly #interceptors: Interceptors<Key, Value>
   readonly #isAutomatic: boolean
   #timer: NodeJS.Timeout | undefined
+  #pendingByHand = 0
 
   constructor(source: ChunkSource, feed: RecordFeed<Key, Value>, interceptors: Interceptors<Key, Value>) {
     this.#config = source.cluster.config
@@ -31,7 +32,9 @@ export class ConsumerCommits<Key, Value> {
   async commit(offsets: readonly PartitionOffset[] | undefined, upTo: 'position' | 'processed'): Promise<void> {
     const entries = offsets === undefined ? this.#progress(upTo) : checkOffsets(offsets).map((one) => this.#entry(one))
     const lostInHand = offsets === undefined && upTo === 'position' && this.#feed.lostInHand
-    const sent = await this.#send(() => entries)
+    for (const { owned, offset } of entries) this.#feed.find(owned)?.doneBelow(offset)
+    this.#pendingByHand++
+    const sent = await this.#send(() => entries).finally(() => this.#pendingByHand--)
     if (lostInHand || sent.length < entries.length) {
       throw new HeddleError('HEDDLE_COMMIT_FAILED', 'Some partitions were lost before their offsets could be committed')
     }
@@ -49,19 +52,15 @@ export class ConsumerCommits<Key, Value> {
   }
 
   /** Commits what earlier polls returned, if `enable.auto.commit` is on. Never rejects. */
-  async autoCommit(signal?: AbortSignal): Promise<void> {
-    const moved = (): CommitEntry[] =>
-      this.#progress('processed').filter(({ owned, offset }) => {
-        const reader = this.#feed.need(owned)
-        return !reader.isCommittedByHand && offset !== reader.owned.committed?.offset
-      })
-    if (this.#isAutomatic && moved().length > 0) await this.report(this.#send(moved, signal))
+  async autoCommit(signal?: AbortSignal, isPeriodic = false): Promise<void> {
+    const due = (): CommitEntry[] => this.#due(isPeriodic)
+    if (this.#isAutomatic && due().length > 0) await this.report(this.#send(due, signal))
   }
 
   start(): void {
     if (!this.#isAutomatic || this.#timer) return
     this.#timer = setTimeout(async () => {
-      await this.autoCommit()
+      await this.autoCommit(undefined, true)
       this.#timer?.refresh()
     }, this.#config.kafka['auto.commit.interval.ms']).unref()
   }
@@ -69,6 +68,17 @@ export class ConsumerCommits<Key, Value> {
   stop(): void {
     clearTimeout(this.#timer)
     this.#timer = undefined
+  }
+
+  #due(isPeriodic: boolean): CommitEntry[] {
+    // Outside a group, the broker expires offsets that are not sent again. A pending commit may be replacing them.
+    const renews = isPeriodic && !this.isSubscribed && this.#pendingByHand === 0
+    return this.#feed.readers.flatMap(({ owned, processed, isCommittedByHand }): CommitEntry | [] => {
+      const { committed } = owned
+      const hasMoved = processed !== undefined && processed !== committed?.offset
+      if (hasMoved && !isCommittedByHand) return { owned, offset: processed }
+      return renews && committed ? { owned, offset: committed.offset, metadata: committed.metadata } : []
+    })
   }
 
   #progress(upTo: 'position' | 'processed'): CommitEntry[] {

@@ -90,6 +90,11 @@ export class Group {
     return this.#host.committer.commit(read, acknowledged, signal)
   }
 
+  /** Resolves once all commits asked for so far have ended, in whatever way. */
+  commitsEnded(): Promise<void> {
+    return this.#host.committer.drained()
+  }
+
   /** Runs `work` in turn with commits, never during a join, and holds back any join until it settles. */
   withStableMembership<T>(work: (member: MemberIdentity) => Promise<T>, signal?: AbortSignal): Promise<T> {
     return this.#host.committer.exclusively(work, signal)
@@ -108,7 +113,7 @@ export class Group {
   async close(signal?: AbortSignal): Promise<void> {
     this.#closing = true
     await this.#leave(false, signal)
-    if (!this.#subscription) await abortable(this.#host.committer.drained(), signal).catch(() => {})
+    if (!this.#subscription) await abortable(this.commitsEnded(), signal).catch(() => {})
     const reason = new HeddleError('HEDDLE_INVALID_STATE', 'The consumer is closed')
     this.#closed.abort(reason)
     this.#host.committer.close(reason)

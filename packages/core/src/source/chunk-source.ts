@@ -213,6 +213,10 @@ export class ChunkSource {
   async #giveUp(partitions: readonly TopicPartition[], signal: AbortSignal): Promise<void> {
     try {
       await abortable(this.#ownership.revoked(partitions, signal), signal)
+      if (partitions.length === 0 || !this.#group) return
+      // The release would void commits that still wait their turn.
+      await this.#gate.cleared()
+      await abortable(this.#group.commitsEnded(), signal)
     } finally {
       this.#ownership.release(partitions)
     }

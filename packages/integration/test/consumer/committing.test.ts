@@ -66,6 +66,51 @@ test('auto-commit leaves an offset committed by hand alone until reading moves',
   expect(await rig.committed(groupId, topic)).toEqual([2n])
 })
 
+test.for(['commitSync()', 'commitSync(offsets) and a seek'])('auto-commit does not undo %s', async (how) => {
+  const { topic, groupId, place } = await setUp()
+  const consumer = openConsumer({ groupId, kafka: { 'max.poll.records': 10 } })
+  await consumer.subscribe([topic])
+  await pollUntil(consumer, 10)
+  if (how === 'commitSync()') await consumer.commitSync()
+  else {
+    await consumer.commitSync([{ ...place, offset: 10n }])
+    consumer.seek(place, 20n)
+  }
+  await consumer[Symbol.asyncDispose]()
+  expect(await rig.committed(groupId, topic)).toEqual([10n])
+})
+
+test.for([30n, 5n])('under assign, auto-commit renews a resting offset of %s with its metadata', async (offset) => {
+  const { topic, groupId, place } = await setUp()
+  const proxy = await startProxy()
+  const consumer = openConsumer({ groupId, brokers: proxy.brokers, kafka: { 'auto.commit.interval.ms': 10 } })
+  await consumer.assign([place])
+  await pollUntil(consumer, 30)
+  await consumer.poll(0)
+  await consumer.commitSync([{ ...place, offset, metadata: 'kept' }])
+  const commits = proxy.record('OffsetCommit')
+  await until(() => commits.length > 2, { timeoutMs: 5000 })
+  expect(await rig.committedWithMetadata(groupId, topic)).toEqual([{ offset, metadata: 'kept' }])
+})
+
+test.for(['close', 'a renewal'])('under assign, a commit that waits its turn survives %s', async (what) => {
+  const { topic, groupId, place } = await setUp()
+  const proxy = await startProxy()
+  const consumer = openConsumer({ groupId, brokers: proxy.brokers, kafka: { 'auto.commit.interval.ms': 300 } })
+  await consumer.assign([place])
+  await consumer.commitSync([{ ...place, offset: 1n }])
+  const held = proxy.hold('OffsetCommit')
+  consumer.commitAsync([{ ...place, offset: 2n }])
+  await held.reached
+  consumer.commitAsync([{ ...place, offset: 3n }])
+  if (what === 'a renewal') await sleep(400)
+  const closed = consumer.close()
+  await sleep(50)
+  held.release()
+  await closed
+  expect(await rig.committed(groupId, topic)).toEqual([3n])
+})
+
 test('disposal leaves the records of the last poll uncommitted', async () => {
   const { topic, groupId } = await setUp()
   const consumer = openConsumer({ groupId, kafka: { 'max.poll.records': 10 } })
