@@ -123,6 +123,8 @@ export class Engine implements AssignmentContext {
   async #send(batches: readonly OutputBatch[], purpose: OutputPurpose): Promise<void> {
     await this.outputs.producer(purpose).send(batches)
     this.metrics.sent(batches)
+    // Left to the garbage collector, these cause a full collection every 8 MB.
+    for (const memory of new Set(batches.map(({ bytes }) => bytes.buffer as ArrayBuffer))) memory.transfer(0)
   }
 
   #makePool(): Pool {

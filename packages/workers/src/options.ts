@@ -151,7 +151,9 @@ export const processorOptions = z.strictObject({
   resourceLimits: z
     .strictObject({
       maxOldGenerationSizeMb: count.optional().describe("A thread's main heap."),
-      maxYoungGenerationSizeMb: count.optional().describe("A thread's heap for new objects."),
+      maxYoungGenerationSizeMb: count
+        .optional()
+        .describe("A thread's heap for new objects; 24 if only the main heap is limited."),
       stackSizeMb: count.optional().describe("A thread's stack."),
     })
     .optional()

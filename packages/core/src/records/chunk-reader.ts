@@ -13,6 +13,8 @@ const SEGMENT_BYTES = 48 * 1024
 export interface ReadLimits {
   readonly checkCrcs: boolean
   readonly maxInflatedBatchBytes: number
+  /** About how much to open at a time. */
+  readonly segmentBytes?: number
 }
 
 /** A batch that cannot be read. `offset` is the first offset that it withholds. */
@@ -52,11 +54,13 @@ export class ChunkReader {
   readonly #baseHigh: number
   readonly #baseLow: number
   readonly #span: number
+  readonly #segmentBytes: number
   #nextSlot = Number.NEGATIVE_INFINITY
 
   constructor(chunk: Chunk, limits: ReadLimits) {
     this.#chunk = chunk
     this.#limits = limits
+    this.#segmentBytes = limits.segmentBytes ?? SEGMENT_BYTES
     this.#memory = chunk.bytes.buffer
     this.#origin = chunk.bytes.byteOffset
     this.#bytes = Buffer.from(this.#memory, this.#origin, chunk.bytes.length)
@@ -91,7 +95,7 @@ export class ChunkReader {
   #copyPlainRun(): Buffer {
     const start = this.#position
     let end = this.#endOf(start)
-    while (end - start < SEGMENT_BYTES && this.#isWhole(end) && this.#codec(end) === 0) end = this.#endOf(end)
+    while (end - start < this.#segmentBytes && this.#isWhole(end) && this.#codec(end) === 0) end = this.#endOf(end)
     const bytes = Buffer.allocUnsafe(end - start)
     // TypedArray#set copies shared memory a word at a time, 25 times slower.
     this.#bytes.copy(bytes, 0, start, end)
@@ -106,12 +110,13 @@ export class ChunkReader {
     let bytes: Buffer = Buffer.alloc(0)
     let size = 0
     this.#readRun(
-      () => size < SEGMENT_BYTES / 4 && this.#isWhole(this.#position) && this.#codec(this.#position) !== 0,
+      () => size < this.#segmentBytes / 4 && this.#isWhole(this.#position) && this.#codec(this.#position) !== 0,
       (at, batchEnd) => {
         const body = this.#inflate(at, batchEnd)
         if (size === 0) bytes = body
         else {
-          if (size + body.length > bytes.length) bytes = Buffer.concat([bytes], size + body.length + SEGMENT_BYTES / 4)
+          if (size + body.length > bytes.length)
+            bytes = Buffer.concat([bytes], size + body.length + this.#segmentBytes / 4)
           body.copy(bytes, size)
         }
         this.#index(at, bytes, size, size + body.length)

@@ -5,6 +5,9 @@ import { PortLink } from '../protocol/link.ts'
 import type { MainApi, ThreadStart, WorkerApi } from '../protocol/messages.ts'
 import { type Thread, utilizationMeter } from './thread.ts'
 
+/** Node lends a thread 16 MB to end in. A young heap with more to promote than that aborts the whole process instead. */
+const SAFE_YOUNG_MB = 24
+
 /** Beside this file once built, and with this file's extension. */
 function threadFile(): string {
   const here = import.meta.url
@@ -20,7 +23,7 @@ export function startWorkerThread(start: Omit<ThreadStart, 'port'>, main: MainAp
     // The default blocks an idle thread's event loop, and with it the user's timers and keep-alives.
     atomics: 'disabled',
     recordTiming: false,
-    resourceLimits: limits,
+    resourceLimits: limits.maxOldGenerationSizeMb ? { maxYoungGenerationSizeMb: SAFE_YOUNG_MB, ...limits } : limits,
   })
   const worker = pool.threads[0]!
   const { port1, port2 } = new MessageChannel()

@@ -36,9 +36,9 @@ export class Splitter {
   async split({ feed, begin, maxBytes }: SplitJob): Promise<SplitResult> {
     if (begin !== undefined) {
       const { slots } = new ChunkStates(begin.states)
-      const chunk = new OpenedChunk(begin.chunk, slots, this.#settings.read, (batch) =>
-        this.#main.tell('unreadable', feed, batch),
-      )
+      // Each piece of a segment crosses threads twice, so few large ones cost less.
+      const limits = { ...this.#settings.read, segmentBytes: maxBytes / 2 }
+      const chunk = new OpenedChunk(begin.chunk, slots, limits, (batch) => this.#main.tell('unreadable', feed, batch))
       const handler = this.#handlerOf(begin.chunk.topic)
       this.#open.set(feed, { feed, chunk, slots, handler, dropped: new AbortController() })
     }

@@ -8,6 +8,15 @@ import { noSuchPartition } from './output-record.ts'
 /** A topic's `max.message.bytes` unless its owner changed it. */
 const DEFAULT_MAX_MESSAGE_BYTES = 1_048_588
 
+const SCRATCH_BYTES = 2 * 2 ** 20
+let scratch: Buffer | undefined
+
+/** Batches are written and compressed here, since fresh memory for each drain costs a page fault every 4 KB. */
+function sharedScratch(): Buffer {
+  scratch ??= Buffer.allocUnsafeSlow(SCRATCH_BYTES)
+  return scratch
+}
+
 interface PlannedBatch extends TopicPartition {
   readonly records: EncodedOutput[]
   bytes: number
@@ -63,7 +72,7 @@ export class BatchAccumulator {
   drain(): OutputBatch[] {
     const planned = this.#planned
     if (planned.length === 0) return []
-    const room = Buffer.allocUnsafeSlow(this.#bytes)
+    const room = this.#bytes <= SCRATCH_BYTES ? sharedScratch() : Buffer.allocUnsafeSlow(this.#bytes)
     this.#planned = []
     this.#bytes = 0
     for (const [topic, partition] of this.#sticky) {
@@ -79,8 +88,7 @@ export class BatchAccumulator {
       used += writeBatch(room.subarray(start), records, this.#codec, now)
       return { start, length: used - start }
     })
-    // The batches live until they are acknowledged, so give back what compression saved.
-    const buffer = used < room.length * 0.75 ? room.buffer.slice(0, used) : room.buffer
+    const buffer = room.buffer.slice(0, used)
     return planned.map(({ topic, partition, records }, i) => {
       const { start, length } = ranges[i]!
       return { topic, partition, bytes: new Uint8Array(buffer, start, length), recordCount: records.length }

@@ -4,6 +4,9 @@ import type { Feed } from './feed.ts'
 import type { Lane } from './lane.ts'
 import type { Part } from './part.ts'
 
+/** What a record that waits costs beside its bytes: its index row, its call and its lane. */
+const CALL_OVERHEAD_BYTES = 200
+
 /** A record that a thread has taken up and not yet finished. It is decoded anew for each attempt. */
 export class Call {
   readonly feed: Feed
@@ -36,6 +39,11 @@ export class Call {
   /** Its offset, counted from the feed's first. Cheaper to compare than a bigint. */
   get position(): number {
     return this.part.position + this.slot
+  }
+
+  /** What it counts for while it is unfinished. */
+  get bytes(): number {
+    return this.segment.recordBytes(this.index) + CALL_OVERHEAD_BYTES
   }
 
   get mayStart(): boolean {

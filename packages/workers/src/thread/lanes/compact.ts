@@ -8,6 +8,7 @@ import type { Feed } from './feed.ts'
  * and tells the main thread what each part still holds.
  */
 export function compact(feed: Feed): void {
+  feed.lanes.trim()
   const shrunk = [...feed.parts].filter(
     (part) => part.stage !== undefined && Math.abs(part.retainedBytes - part.reportedBytes) > part.reportedBytes / 4,
   )
@@ -30,7 +31,7 @@ export function moveOut(segment: Segment, calls: readonly Call[]): void {
 }
 
 function* queuedCalls(feed: Feed): Generator<Call> {
-  for (const lane of feed.lanes.values()) {
+  for (const lane of feed.lanes) {
     for (let call = lane.head; call !== undefined; call = call.next) yield call
   }
 }

@@ -8,8 +8,9 @@ import type { LoadedHandler } from '../loaded-handler.ts'
 import { Call, type Work } from './call.ts'
 import { Fifo } from './fifo.ts'
 import { Lane } from './lane.ts'
+import { LaneTable } from './lane-table.ts'
 import { OpenedChunk } from './opened-chunk.ts'
-import { CALL_OVERHEAD_BYTES, Part } from './part.ts'
+import { Part } from './part.ts'
 import type { ReadGate } from './read-gate.ts'
 import { Tally } from './tally.ts'
 
@@ -34,7 +35,7 @@ export class Feed {
   readonly running = new Tally()
   /** Calls that wait for an acknowledgement or a `finishAfter`. */
   readonly finishing = new Tally()
-  readonly lanes = new Map<number, Lane>()
+  readonly lanes = new LaneTable()
   /** Parts with a record that is not finished. */
   readonly parts = new Set<Part>()
   /** In partition order, the only lane. */
@@ -54,6 +55,10 @@ export class Feed {
     this.handler = handler
     this.#host = host
     this.serial = host.settings.ordering === 'partition' ? new Lane(0) : undefined
+  }
+
+  get inSegment(): boolean {
+    return this.#current?.segment !== undefined
   }
 
   add(job: PartJob): void {
@@ -92,6 +97,22 @@ export class Feed {
     }
   }
 
+  /**
+   * In partition order, the shortcut for `handled` and `pull` in the middle of a segment: the next record takes the
+   * place of `call` in every count but the unfinished. Changes nothing if it returns undefined.
+   */
+  follow({ part, lane, segment }: Call): Call | undefined {
+    if (lane !== this.serial || lane.head !== undefined || segment !== part.segment || this.full) return undefined
+    const index = part.cursor
+    const slot = segment.slot(index)
+    if (index + 1 === segment.count || slot >= part.limit[0]! || part.slots[slot] !== State.waiting) return undefined
+    const next = new Call(this, part, lane, segment, index, slot)
+    part.cursor++
+    part.unfinished++
+    part.callBytes += next.bytes
+    return next
+  }
+
   /** The call's lane may move on. */
   handled(call: Call): void {
     const { lane, part } = call
@@ -99,7 +120,7 @@ export class Feed {
     if (--lane.active === 0) {
       if (lane.head !== undefined) this.#host.listLane(lane)
       else if (lane === this.serial) this.#host.listFeed(this)
-      else if (lane.members === 0) this.lanes.delete(lane.id)
+      else if (lane.members === 0) this.lanes.delete(lane)
     }
     if (--part.unhandled === 0 && part.exhausted) this.#reportHandled(part)
   }
@@ -108,8 +129,17 @@ export class Feed {
     if (this.dropped) return
     const { part } = call
     call.mark(State.finished)
-    part.callBytes -= call.segment.recordBytes(call.index) + CALL_OVERHEAD_BYTES
+    part.callBytes -= call.bytes
     if (--part.unfinished === 0 && part.exhausted) this.#reportFinished(part)
+  }
+
+  /** `finish` for several records of a part, whose calls took `bytes` together. */
+  finishSlots(part: Part, slots: readonly number[], bytes: number): void {
+    if (this.dropped) return
+    for (const slot of slots) part.slots[slot] = State.finished
+    part.callBytes -= bytes
+    part.unfinished -= slots.length
+    if (part.unfinished === 0 && part.exhausted) this.#reportFinished(part)
   }
 
   /** Takes back a handled call whose `finishAfter` failed. */
@@ -175,21 +205,16 @@ export class Feed {
 
   #takeUp(part: Part, segment: Segment, index: number, slot: number): Call {
     const lane = this.serial ?? this.#lane(part.lanes![index]!)
+    const call = new Call(this, part, lane, segment, index, slot)
     lane.members++
     part.unhandled++
     part.unfinished++
-    part.callBytes += segment.recordBytes(index) + CALL_OVERHEAD_BYTES
-    return new Call(this, part, lane, segment, index, slot)
+    part.callBytes += call.bytes
+    return call
   }
 
   #lane(id: number): Lane {
-    if (this.#host.settings.ordering === 'none') return new Lane(id)
-    let lane = this.lanes.get(id)
-    if (lane === undefined) {
-      lane = new Lane(id)
-      this.lanes.set(id, lane)
-    }
-    return lane
+    return this.#host.settings.ordering === 'none' ? new Lane(id) : this.lanes.open(id)
   }
 
   #markSuspect(call: Call): void {

@@ -10,6 +10,7 @@ export class Lane {
   /** It is in the scheduler's queue, or parked until its feed wakes. */
   listed = false
   head: Call | undefined = undefined
+  nextInTable: Lane | undefined = undefined
   #tail: Call | undefined = undefined
   #lastInserted: Call | undefined = undefined
 

@@ -3,9 +3,6 @@ import { ChunkStates } from '../../protocol/chunk-states.ts'
 import type { Blame, PartJob, PartStage, Piece } from '../../protocol/messages.ts'
 import type { OpenedChunk } from './opened-chunk.ts'
 
-/** What a record that waits costs beside its bytes: its index row, its call and its lane. */
-export const CALL_OVERHEAD_BYTES = 200
-
 /** This thread's records of one chunk, with a cursor over those that it has not taken up yet. */
 export class Part {
   readonly id: number

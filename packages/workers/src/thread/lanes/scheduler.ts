@@ -26,6 +26,7 @@ export class Scheduler implements FeedHost {
   readonly #lanes = new Fifo<Lane>()
   readonly #feeds = new Fifo<Feed>()
   #current: Feed | undefined = undefined
+  #turnIsOver = false
 
   constructor({ settings, main, batch, notify }: SchedulerOptions) {
     this.settings = settings
@@ -75,9 +76,14 @@ export class Scheduler implements FeedHost {
     this.#lanes.push(lane)
   }
 
-  /** Gives the next partition its turn. */
+  /**
+   * Gives the next partition its turn: at the end of the open segment, or else at the next call. A segment that waited
+   * for its turn would outlive the young heap, and full collections would follow.
+   */
   rotate(): void {
     if (this.#current === undefined) return
+    this.#turnIsOver = !this.#turnIsOver && this.#current.inSegment
+    if (this.#turnIsOver) return
     this.#feeds.push(this.#current)
     this.#current = undefined
   }
@@ -125,6 +131,7 @@ export class Scheduler implements FeedHost {
   }
 
   #fromFeeds(): Call | undefined {
+    if (this.#turnIsOver && this.#current?.inSegment === false) this.rotate()
     for (;;) {
       this.#current ??= this.#feeds.shift()
       const feed = this.#current

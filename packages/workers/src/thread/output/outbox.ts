@@ -7,6 +7,7 @@ import type { MainApi } from '../../protocol/messages.ts'
 import type { WorkerSettings } from '../../protocol/settings.ts'
 import type { Call } from '../lanes/call.ts'
 import type { Feed } from '../lanes/feed.ts'
+import { AwaitedSlots } from './awaited-slots.ts'
 import { HeldOutputs } from './held-outputs.ts'
 import { PartitionCounts } from './partition-counts.ts'
 
@@ -32,7 +33,9 @@ export class Outbox {
   readonly #held: HeldOutputs | undefined
   readonly #maxUnacknowledgedBytes: number
   readonly #onRoom: () => void
-  #receipts: Receipt[] = []
+  #receipts: Omit<Receipt, 'expect'>[] = []
+  /** The one among the receipts that takes more records. */
+  #awaited: AwaitedSlots | undefined = undefined
   #sends = 0
   #unacknowledgedBytes = 0
   #flushQueued = false
@@ -65,6 +68,28 @@ export class Outbox {
     return undefined
   }
 
+  /** Whether these need no `prepare`. */
+  accepts(outputs: readonly EncodedOutput[]): boolean {
+    for (const { topic, partition } of outputs) if ((partition ?? 0) >= (this.counts.known(topic) ?? 0)) return false
+    return true
+  }
+
+  /** Takes all outputs of a call that waits for nothing else, and finishes it once they are safe. */
+  finishAfter(outputs: readonly EncodedOutput[], call: Call): void {
+    if (this.#held !== undefined || outputs.length === 0) {
+      for (const output of outputs) this.hold(output, call)
+      call.feed.finish(call)
+      return
+    }
+    for (const output of outputs) this.#accumulator.add(output, this.counts.known(output.topic)!)
+    if (this.#awaited?.part !== call.part) {
+      this.#awaited = new AwaitedSlots(call)
+      this.#receipts.push(this.#awaited)
+    }
+    this.#awaited.add(call)
+    this.#flushInTime()
+  }
+
   add(output: EncodedOutput, source: Call, receipt: Receipt): void {
     if (this.#held !== undefined) {
       this.hold(output, source)
@@ -75,8 +100,7 @@ export class Outbox {
       receipt.expect()
       this.#receipts.push(receipt)
     }
-    if (this.#accumulator.bytes >= FLUSH_BYTES) this.flush()
-    else this.#queueFlush()
+    this.#flushInTime()
   }
 
   /** Under exactly-once, keeps the output for the transaction that commits its source. */
@@ -89,6 +113,7 @@ export class Outbox {
     const receipts = this.#receipts
     const bytes = this.#accumulator.bytes
     this.#receipts = []
+    this.#awaited = undefined
     this.#sends++
     this.#unacknowledgedBytes += bytes
     const acknowledged = (): void => {
@@ -132,6 +157,11 @@ export class Outbox {
     this.counts.refreshIfOld()
     const batches = this.#accumulator.drain()
     return moving(batches, batches)
+  }
+
+  #flushInTime(): void {
+    if (this.#accumulator.bytes >= FLUSH_BYTES) this.flush()
+    else this.#queueFlush()
   }
 
   #queueFlush(): void {

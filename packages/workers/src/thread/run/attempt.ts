@@ -21,6 +21,10 @@ export class Extras {
   abortReason: HeddleError | undefined = undefined
   /** Headers that carry the attempt's span on to outputs and dead letters. */
   traceHeaders: (() => Record<string, string>) | undefined = undefined
+
+  get onlyEmitted(): boolean {
+    return this.promises === undefined && this.failures === undefined && this.abortReason === undefined
+  }
 }
 
 /**
@@ -37,6 +41,8 @@ export class Attempt implements BatchContext<unknown, unknown, unknown> {
   extras: Extras | undefined = undefined
   /** The handler has returned or thrown. */
   over = false
+  /** What the sweep for timeouts has seen of it. */
+  sighting: { readonly since: number; readonly stage: 'running' | 'aborted' | 'hung' } | undefined = undefined
   #callOfRecord: Map<AnyRecord, Call> | undefined = undefined
 
   constructor(work: Work, call: Call, attempt: number) {
@@ -72,7 +78,10 @@ export class Attempt implements BatchContext<unknown, unknown, unknown> {
       const extras = this.#extrasFor('emit')
       const { handler } = this.call.feed
       const from = this.work instanceof Batch ? this.#sourceCall(source) : undefined
-      extras.outputs.push(handler.encode(output, extras.traceHeaders?.()))
+      const encoded = handler.encode(output, extras.traceHeaders?.())
+      // A first push would make room for 17.
+      if (extras.outputs.length === 0) extras.outputs = [encoded]
+      else extras.outputs.push(encoded)
       if (!(this.work instanceof Batch)) return
       extras.sources ??= []
       extras.sources.push(from)

@@ -14,6 +14,9 @@ import { RateLimit } from './rate-limit.ts'
 /** How long handlers that never wait may keep the event loop from its timers and messages. */
 const SLICE_MS = 5
 
+/** Runners that wake in the same turn each get time to start a call, or they would all end and be made again. */
+const SLICE_MS_PER_RUNNER = 0.01
+
 /** Reading the clock costs as much as a tenth of a record, so at full speed it is read once in this many. */
 const MAX_STRIDE = 64
 const MAX_SAMPLES = 256
@@ -117,37 +120,56 @@ export class Executor {
 
   /** The hot loop: one promise per record, which is the handler's own. */
   async #run(runner: Runner): Promise<void> {
-    let work = this.#take()
-    if (work !== undefined) this.notify()
-    while (work !== undefined) {
+    let attempt = this.#take()
+    if (attempt !== undefined) this.notify()
+    while (attempt !== undefined) {
       const startedAt = this.#countdown === this.#stride ? this.#lastLook : 0
-      const attempt = begin(work)
       runner.attempt = attempt
       try {
         const result = this.invoke(attempt)
         if (result !== undefined) await result
         attempt.over = true
         if (startedAt > 0) this.#sample(startedAt, attempt)
-        const pending = this.#outcomes.returned(attempt)
-        if (pending !== undefined) await pending
+        if (this.#outcomes.returnedPlainly(attempt)) {
+          const next = this.#follow(attempt.call)
+          if (next !== undefined) {
+            attempt = next
+            continue
+          }
+          attempt.call.feed.handled(attempt.call)
+        } else {
+          const pending = this.#outcomes.returned(attempt)
+          if (pending !== undefined) await pending
+        }
       } catch (error) {
         if (startedAt > 0 && !attempt.over) this.#sample(startedAt, attempt, { error })
         attempt.over = true
         await this.#outcomes.threw(attempt, error)
       }
       runner.attempt = undefined
-      end(work)
+      end(attempt.work)
       this.#counters[Counter.pulse]!++
-      if (this.#exclusive === work) this.#endExclusive()
+      if (this.#exclusive === attempt.work) this.#endExclusive()
       if (this.#permits.inDemand) break
-      work = this.#take()
+      attempt = this.#take()
     }
     this.runners.delete(runner)
     this.#permits.release()
     if (this.#scheduler.mayHaveWork || this.#exclusive !== undefined) this.notify()
   }
 
-  #take(): Work | undefined {
+  /** Between two looks at the clock, a partition that runs at full speed goes on without the scheduler. */
+  #follow(call: Call): Attempt | undefined {
+    if (this.#countdown <= 1 || this.#turnStart === 0 || this.#exclusive !== undefined) return undefined
+    const next = this.#rate.active || !this.#mayStart() ? undefined : call.feed.follow(call)
+    if (next === undefined) return undefined
+    this.#countdown--
+    this.#counters[Counter.pulse]!++
+    next.mark(State.running)
+    return new Attempt(next, next, ++next.attempts)
+  }
+
+  #take(): Attempt | undefined {
     if (this.#exclusive !== undefined) return undefined
     if (--this.#countdown <= 0 || this.#turnStart === 0) this.#lookAtClock()
     if (!this.#mayStart()) return undefined
@@ -158,7 +180,7 @@ export class Executor {
       if (this.runners.size > 1) return undefined
     }
     if (this.#rate.active) this.#rate.spend(work instanceof Call ? 1 : work.calls.length)
-    return work
+    return begin(work)
   }
 
   #mayStart(): boolean {
@@ -188,10 +210,12 @@ export class Executor {
     this.#stride = now - this.#lastLook < SLICE_MS / 20 ? Math.min(this.#stride * 2, MAX_STRIDE) : 1
     this.#countdown = this.#stride
     this.#lastLook = now
+    // Handlers that wait draw on all partitions, since one alone would soon offer only keys that are busy.
+    if (this.runners.size > 1) this.#scheduler.rotate()
     if (this.#turnStart === 0) {
       this.#turnStart = now
       setImmediate(this.#endTurn)
-    } else if (now - this.#turnStart > SLICE_MS) this.#sliceOver = true
+    } else if (now - this.#turnStart > SLICE_MS + this.runners.size * SLICE_MS_PER_RUNNER) this.#sliceOver = true
   }
 
   readonly #endTurn = (): void => {

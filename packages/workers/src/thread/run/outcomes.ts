@@ -26,15 +26,24 @@ export class Outcomes {
     return this.#outbox.backedUp
   }
 
+  /**
+   * Records the usual success, of one record that at most emitted, and leaves it to the caller to move its lane on.
+   * Any other end is for `returned`, and gives false.
+   */
+  returnedPlainly({ work, call, extras }: Attempt): boolean {
+    if (work !== call) return false
+    if (extras === undefined) call.feed.finish(call)
+    else if (extras.onlyEmitted && this.#outbox.accepts(extras.outputs)) {
+      this.#counters[Counter.emitted]! += extras.outputs.length
+      this.#outbox.finishAfter(extras.outputs, call)
+    } else return false
+    this.#counters[Counter.handled]!++
+    return true
+  }
+
   /** The handler returned. Throws or rejects, having recorded nothing, if the attempt fails after all. */
   returned(attempt: Attempt): Promise<void> | undefined {
-    const { work, call, extras } = attempt
-    if (extras === undefined && work === call) {
-      this.#counters[Counter.handled]!++
-      call.feed.finish(call)
-      call.feed.handled(call)
-      return undefined
-    }
+    const { work, extras } = attempt
     if (extras?.abortReason !== undefined) throw extras.abortReason
     const lookUp = extras === undefined ? undefined : this.#outbox.prepare(extras.outputs)
     if (lookUp !== undefined) return lookUp.then(() => this.returned(attempt))

@@ -32,7 +32,7 @@ export class FakeProducer {
 
   async send(batches: readonly OutputBatch[]) {
     const world = this.#world
-    if (this.#transactional) return void this.#uncommitted.push(...batches)
+    if (this.#transactional) return void this.#uncommitted.push(...structuredClone(batches))
     await world.request(() => {
       if (batches[0]?.topic === DEAD_LETTERS && world.befalls('dead letter refused')) {
         throw new HeddleError('HEDDLE_OUTPUT_TOO_LARGE', 'The broker refused it.')
