@@ -19,6 +19,20 @@ export interface Deserializer<T> {
 
 export const bytesDeserializer: Deserializer<Buffer | null> = { deserialize: (bytes) => bytes }
 
+const stringDeserializer: Deserializer<string | null> = {
+  deserialize: (bytes) => (bytes === null ? null : bytes.toString()),
+}
+
+const jsonDeserializer: Deserializer<unknown> = {
+  parseText: parseJson,
+  deserialize: (bytes) => (bytes === null ? null : parseJson(bytes.toString())),
+}
+
+/** It runs none of the user's code, and returns no promise. */
+export function isBuiltIn(deserializer: Deserializer<unknown> = bytesDeserializer): boolean {
+  return [bytesDeserializer, stringDeserializer, jsonDeserializer].includes(deserializer)
+}
+
 /** The bytes as they are, or null. */
 export function bytes(): Deserializer<Buffer | null> {
   return bytesDeserializer
@@ -26,7 +40,7 @@ export function bytes(): Deserializer<Buffer | null> {
 
 /** UTF-8 text, or null. */
 export function string(): Deserializer<string | null> {
-  return { deserialize: (bytes) => (bytes === null ? null : bytes.toString()) }
+  return stringDeserializer
 }
 
 /** JSON, or null for a tombstone. With a schema (zod, or any Standard Schema), the value is what the schema returns. */
@@ -35,12 +49,10 @@ export function json<Schema extends StandardSchemaV1>(
   schema: Schema,
 ): Deserializer<StandardSchemaV1.InferOutput<Schema>>
 export function json(schema?: StandardSchemaV1): Deserializer<unknown> {
-  const validate = schema === undefined ? undefined : validator(schema)
-  const parseText = validate === undefined ? parseJson : (text: string): unknown => validate(parseJson(text), false)
-  return {
-    parseText,
-    deserialize: (bytes) => (bytes !== null ? parseText(bytes.toString()) : validate ? validate(null, true) : null),
-  }
+  if (schema === undefined) return jsonDeserializer
+  const validate = validator(schema)
+  const parseText = (text: string): unknown => validate(parseJson(text), false)
+  return { parseText, deserialize: (bytes) => (bytes === null ? validate(null, true) : parseText(bytes.toString())) }
 }
 
 function parseJson(text: string): unknown {

@@ -98,15 +98,21 @@ export class Feed {
   }
 
   /**
-   * In partition order, the shortcut for `handled` and `pull` in the middle of a segment: the next record takes the
-   * place of `call` in every count but the unfinished. Changes nothing if it returns undefined.
+   * The shortcut for `handled` and `pull` in the middle of a segment: the next record takes the place of the given one
+   * in every count but the unfinished. Changes nothing if it returns undefined.
    */
   follow({ part, lane, segment }: Call): Call | undefined {
-    if (lane !== this.serial || lane.head !== undefined || segment !== part.segment || this.full) return undefined
+    if (lane.members > 1 || segment !== part.segment || this.full) return undefined
     const index = part.cursor
     const slot = segment.slot(index)
     if (index + 1 === segment.count || slot >= part.limit[0]! || part.slots[slot] !== State.waiting) return undefined
-    const next = new Call(this, part, lane, segment, index, slot)
+    const nextLane = this.serial ?? this.#lane(part.lanes![index]!)
+    if (nextLane !== lane) {
+      if (nextLane.members > 0) return undefined
+      nextLane.members = nextLane.active = 1
+      this.lanes.delete(lane)
+    }
+    const next = new Call(this, part, nextLane, segment, index, slot)
     part.cursor++
     part.unfinished++
     part.callBytes += next.bytes
