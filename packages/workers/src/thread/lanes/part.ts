@@ -48,12 +48,30 @@ export class Part {
     const source = this.#source!
     this.cursor = 0
     if (Array.isArray(source)) {
-      const piece = source.shift()!
+      const piece = renewed(source.shift()!)
       this.segment = new Segment(piece)
       this.lanes = piece.lanes
     } else {
       this.segment = source.next()
     }
     if (Array.isArray(source) ? source.length === 0 : source.done) this.#source = undefined
+  }
+}
+
+/**
+ * The same memory under a new object. The old one may have aged while it waited, and would then keep the memory until
+ * a full collection, of which that caused five a second.
+ */
+function renewed(piece: Piece): Piece {
+  const { bytes, index, timestamps, lanes } = piece
+  const place = (view: Uint8Array | Int32Array | Float64Array): [number, number] => [view.byteOffset, view.length]
+  const at = { bytes: place(bytes), index: place(index), timestamps: place(timestamps), lanes: place(lanes) }
+  const memory = (bytes.buffer as ArrayBuffer).transfer()
+  return {
+    ...piece,
+    bytes: new Uint8Array(memory, ...at.bytes),
+    index: new Int32Array(memory, ...at.index),
+    timestamps: new Float64Array(memory, ...at.timestamps),
+    lanes: new Float64Array(memory, ...at.lanes),
   }
 }
