@@ -124,7 +124,7 @@ export class Engine implements AssignmentContext {
     await this.outputs.producer(purpose).send(batches)
     this.metrics.sent(batches)
     // Left to the garbage collector, these cause a full collection every 8 MB.
-    for (const memory of new Set(batches.map(({ bytes }) => bytes.buffer as ArrayBuffer))) memory.transfer(0)
+    for (const { bytes } of batches) (bytes.buffer as ArrayBuffer).transfer(0)
   }
 
   #makePool(): Pool {

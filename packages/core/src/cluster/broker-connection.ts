@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net'
 import type { TLSSocket } from 'node:tls'
 import {
   AuthenticationError,
@@ -36,6 +37,15 @@ const refuseOAuthChallenge: SASLOptions['authBytesValidator'] = (bytes, done) =>
 function saslOptions(sasl: SASLOptions): SASLOptions {
   const authBytesValidator = sasl.mechanism === 'OAUTHBEARER' ? refuseOAuthChallenge : undefined
   return { ...sasl, authBytesValidator, lazyReauthentication: true }
+}
+
+/** The library copies each request into a new buffer. Left to the collector, these cause a full collection every 6 MB. */
+function freeRequestsOnceWritten(socket: Socket): void {
+  const write = socket.write.bind(socket)
+  socket.write = (frame: Buffer): boolean => {
+    const isOwnCopy = frame.length === frame.buffer.byteLength && frame.readInt32BE() === frame.length - 4
+    return write(frame, isOwnCopy ? (error) => error || (frame.buffer as ArrayBuffer).transfer(0) : undefined)
+  }
 }
 
 /** One socket to one broker. Its first failure ends it, and rejects all that waits on it. */
@@ -115,6 +125,7 @@ export class BrokerConnection {
         this.#connection.connect(host, port, (error) => (error ? reject(error) : resolve()))
       })
     })
+    freeRequestsOnceWritten(this.#connection.socket)
     const versions = await this.send(apiVersionsV3.api, ['heddle', '1'], setupMs)
     if (versions.errorCode === 0) {
       this.#versions = versions

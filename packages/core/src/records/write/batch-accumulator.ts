@@ -1,36 +1,26 @@
 import { randomInt } from 'node:crypto'
-import type { TopicPartition } from '../../topic-partition.ts'
 import { BATCH_HEADER_BYTES, type CodecName } from '../batch-layout.ts'
-import { MAX_RECORD_OVERHEAD, type OutputBatch, writeBatch } from './batch-writer.ts'
+import { BatchWriter, MAX_RECORD_OVERHEAD, type OutputBatch } from './batch-writer.ts'
 import type { EncodedOutput } from './output-encoder.ts'
 import { noSuchPartition } from './output-record.ts'
 
 /** A topic's `max.message.bytes` unless its owner changed it. */
 const DEFAULT_MAX_MESSAGE_BYTES = 1_048_588
 
-const SCRATCH_BYTES = 2 * 2 ** 20
-let scratch: Buffer | undefined
-
-/** Batches are written and compressed here, since fresh memory for each drain costs a page fault every 4 KB. */
-function sharedScratch(): Buffer {
-  scratch ??= Buffer.allocUnsafeSlow(SCRATCH_BYTES)
-  return scratch
-}
-
-interface PlannedBatch extends TopicPartition {
-  readonly records: EncodedOutput[]
-  bytes: number
-}
+/** How much memory idle writers keep, since fresh memory costs a page fault every 4 KB. */
+const MAX_IDLE_BYTES = 4 * 2 ** 20
 
 /** Sorts outputs into batches, keeping their order within each partition. */
 export class BatchAccumulator {
   readonly #codec: CodecName
   readonly #maxBatchBytes: number
   /** Each topic's latest batch for each partition. */
-  readonly #open = new Map<string, (PlannedBatch | undefined)[]>()
+  readonly #open = new Map<string, (BatchWriter | undefined)[]>()
   /** Records with no key stay on one partition until its batch closes, which makes fewer and larger batches. */
   readonly #sticky = new Map<string, number>()
-  #planned: PlannedBatch[] = []
+  readonly #idle: BatchWriter[] = []
+  #idleBytes = 0
+  readonly #closed: OutputBatch[] = []
   #bytes = 0
 
   /** Only a record that is larger by itself makes a batch larger than `maxBatchBytes`. */
@@ -50,52 +40,49 @@ export class BatchAccumulator {
     const size = output.size + MAX_RECORD_OVERHEAD
     const open = this.#openBatches(topic)
     const partition = this.#partitionOf(output, partitionCount)
-    let batch = open[partition]
-    if (batch === undefined || batch.bytes + size > this.#maxBatchBytes) {
-      if (batch !== undefined && output.partition === undefined && output.keyHash < 0) {
-        open[partition] = undefined
+    let writer = open[partition]
+    if (writer !== undefined && writer.size + size > this.#maxBatchBytes) {
+      this.#close(topic, partition, writer)
+      writer = open[partition] = undefined
+      if (output.partition === undefined && output.keyHash < 0) {
         this.#sticky.set(topic, partition + 1)
         this.add(output, partitionCount)
         return
       }
-      batch = { topic, partition, records: [], bytes: BATCH_HEADER_BYTES }
-      open[partition] = batch
-      this.#planned.push(batch)
+    }
+    if (writer === undefined) {
+      this.#idleBytes -= this.#idle.at(-1)?.capacity ?? 0
+      writer = open[partition] = this.#idle.pop() ?? new BatchWriter()
       this.#bytes += BATCH_HEADER_BYTES
     }
-    batch.records.push(output)
-    batch.bytes += size
+    writer.add(output)
     this.#bytes += size
   }
 
-  /** Writes and compresses all that was added, onto one ArrayBuffer that holds nothing else. */
+  /** All that was added, in compressed batches. */
   drain(): OutputBatch[] {
-    const planned = this.#planned
-    if (planned.length === 0) return []
-    const room = this.#bytes <= SCRATCH_BYTES ? sharedScratch() : Buffer.allocUnsafeSlow(this.#bytes)
-    this.#planned = []
-    this.#bytes = 0
+    if (this.#bytes === 0) return []
+    for (const [topic, writers] of this.#open) {
+      writers.forEach((writer, partition) => void (writer && this.#close(topic, partition, writer)))
+    }
     for (const [topic, partition] of this.#sticky) {
       if (this.#open.has(topic)) this.#sticky.set(topic, partition + 1)
       else this.#sticky.delete(topic)
     }
     this.#open.clear()
-
-    const now = Date.now()
-    let used = 0
-    const ranges = planned.map(({ records }) => {
-      const start = used
-      used += writeBatch(room.subarray(start), records, this.#codec, now)
-      return { start, length: used - start }
-    })
-    const buffer = room.buffer.slice(0, used)
-    return planned.map(({ topic, partition, records }, i) => {
-      const { start, length } = ranges[i]!
-      return { topic, partition, bytes: new Uint8Array(buffer, start, length), recordCount: records.length }
-    })
+    this.#bytes = 0
+    return this.#closed.splice(0)
   }
 
-  #openBatches(topic: string): (PlannedBatch | undefined)[] {
+  #close(topic: string, partition: number, writer: BatchWriter): void {
+    const recordCount = writer.count
+    this.#closed.push({ topic, partition, recordCount, bytes: writer.finish(this.#codec) })
+    if (this.#idleBytes + writer.capacity > MAX_IDLE_BYTES) return
+    this.#idleBytes += writer.capacity
+    this.#idle.push(writer)
+  }
+
+  #openBatches(topic: string): (BatchWriter | undefined)[] {
     let open = this.#open.get(topic)
     if (open === undefined) {
       open = []

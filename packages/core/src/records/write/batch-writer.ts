@@ -14,7 +14,7 @@ import { MAX_VARINT_BYTES, MAX_VARLONG_BYTES, varintBytes, writeVarint, writeVar
 
 /** Plain data, so it can be posted from a thread. */
 export interface OutputBatch extends TopicPartition {
-  /** A whole batch, not yet stamped. Its ArrayBuffer may be transferred; the batches of one drain share it. */
+  /** A whole batch, not yet stamped. Its ArrayBuffer may be transferred; it holds nothing else. */
   readonly bytes: Uint8Array
   readonly recordCount: number
 }
@@ -26,50 +26,72 @@ export interface BatchStamp {
   readonly transactional: boolean
 }
 
-/** What the writer needs of a record. */
-export type RecordBody = Pick<EncodedOutput, 'slab' | 'start' | 'size' | 'timestamp'>
-
 /** The most that a batch adds to a record: its length, attributes, timestamp delta and offset delta. */
 export const MAX_RECORD_OVERHEAD = MAX_VARINT_BYTES + 1 + MAX_VARLONG_BYTES + MAX_VARINT_BYTES
 
 const deltaBytes = new Uint8Array(MAX_VARLONG_BYTES)
 
-/**
- * Writes one batch at the start of `target` and returns its length. `target` has room for the header and for each
- * record with its overhead. `now` is the timestamp of records that have none.
- */
-export function writeBatch(target: Buffer, records: readonly RecordBody[], codec: CodecName, now: number): number {
-  const baseTimestamp = records[0]!.timestamp ?? now
-  let maxTimestamp = baseTimestamp
-  let end = BATCH_HEADER_BYTES
-  for (let i = 0; i < records.length; i++) {
-    const { slab, start, size, timestamp = now } = records[i]!
-    if (timestamp > maxTimestamp) maxTimestamp = timestamp
-    const delta = timestamp - baseTimestamp
-    end = writeVarint(target, end, 1 + writeVarlong(deltaBytes, 0, delta) + varintBytes(i) + size)
+const FIRST_BYTES = 4096
+
+/** Writes one batch after another in the same memory. A record is copied in at once, so no object waits for the batch. */
+export class BatchWriter {
+  /** Uncompressed, with the header. */
+  size: number = BATCH_HEADER_BYTES
+  count = 0
+  #bytes = Buffer.allocUnsafeSlow(FIRST_BYTES)
+  #now = 0
+  #baseTimestamp = 0
+  #maxTimestamp = 0
+
+  get capacity(): number {
+    return this.#bytes.length
+  }
+
+  add(output: EncodedOutput): void {
+    const { slab, start, size } = output
+    if (this.count === 0) {
+      this.#now = Date.now()
+      this.#baseTimestamp = this.#maxTimestamp = output.timestamp ?? this.#now
+    }
+    const needed = this.size + size + MAX_RECORD_OVERHEAD
+    if (needed > this.#bytes.length) this.#grow(needed)
+    const target = this.#bytes
+    const timestamp = output.timestamp ?? this.#now
+    if (timestamp > this.#maxTimestamp) this.#maxTimestamp = timestamp
+    const delta = timestamp - this.#baseTimestamp
+    let end = writeVarint(target, this.size, 1 + writeVarlong(deltaBytes, 0, delta) + varintBytes(this.count) + size)
     target[end] = 0
-    end = writeVarint(target, writeVarlong(target, end + 1, delta), i)
-    end += slab.copy(target, end, start, start + size)
+    end = writeVarint(target, writeVarlong(target, end + 1, delta), this.count++)
+    this.size = end + slab.copy(target, end, start, start + size)
   }
 
-  // Data that compression would enlarge goes as it is, so that a batch never outgrows the size it was planned at.
-  const compressed = compress(codec, target.subarray(BATCH_HEADER_BYTES, end))
-  const shrank = BATCH_HEADER_BYTES + compressed.length < end
-  if (shrank) {
-    target.set(compressed, BATCH_HEADER_BYTES)
-    end = BATCH_HEADER_BYTES + compressed.length
+  /** The batch, on memory of its own. The writer is then empty again. */
+  finish(codec: CodecName): Buffer {
+    const plain = this.#bytes.subarray(BATCH_HEADER_BYTES, this.size)
+    const compressed = compress(codec, plain)
+    // Data that compression would enlarge goes as it is, so that a batch never outgrows the size it was planned at.
+    const shrank = compressed.length < plain.length
+    const body = shrank ? compressed : plain
+    const batch = Buffer.allocUnsafeSlow(BATCH_HEADER_BYTES + body.length).fill(0, 0, BATCH_HEADER_BYTES)
+    batch.set(body, BATCH_HEADER_BYTES)
+    batch.writeInt32BE(batch.length - BATCH_PREFIX_BYTES, BatchField.length)
+    batch.writeInt32BE(-1, BatchField.leaderEpoch)
+    batch.writeInt8(2, BatchField.magic)
+    batch.writeInt16BE(shrank ? codecNames.indexOf(codec) : 0, BatchField.attributes)
+    batch.writeInt32BE(this.count - 1, BatchField.lastOffsetDelta)
+    batch.writeBigInt64BE(BigInt(this.#baseTimestamp), BatchField.baseTimestamp)
+    batch.writeBigInt64BE(BigInt(this.#maxTimestamp), BatchField.maxTimestamp)
+    batch.writeInt32BE(this.count, BatchField.recordCount)
+    this.size = BATCH_HEADER_BYTES
+    this.count = 0
+    return batch
   }
 
-  target.fill(0, 0, BATCH_HEADER_BYTES)
-  target.writeInt32BE(end - BATCH_PREFIX_BYTES, BatchField.length)
-  target.writeInt32BE(-1, BatchField.leaderEpoch)
-  target.writeInt8(2, BatchField.magic)
-  target.writeInt16BE(shrank ? codecNames.indexOf(codec) : 0, BatchField.attributes)
-  target.writeInt32BE(records.length - 1, BatchField.lastOffsetDelta)
-  target.writeBigInt64BE(BigInt(baseTimestamp), BatchField.baseTimestamp)
-  target.writeBigInt64BE(BigInt(maxTimestamp), BatchField.maxTimestamp)
-  target.writeInt32BE(records.length, BatchField.recordCount)
-  return end
+  #grow(needed: number): void {
+    const written = this.#bytes.subarray(0, this.size)
+    this.#bytes = Buffer.allocUnsafeSlow(Math.max(needed, this.#bytes.length * 2))
+    this.#bytes.set(written)
+  }
 }
 
 /** Completes a batch in place. It may be stamped again, as when a retry comes under a new producer id. */

@@ -83,7 +83,7 @@ test('records with no key fill one partition at a time, and reach them all over 
     return accumulator.drain().map(({ partition }) => partition)
   }
   expect([drain(9), drain(9), drain(9), drain(9)].sort()).toEqual([[0], [1], [2], [3]])
-  expect(new Set(drain(200)).size).toBe(4)
+  expect(new Set(drain(600)).size).toBe(4)
 })
 
 test('objects become JSON, other views stay bytes, and all are copied at once', () => {

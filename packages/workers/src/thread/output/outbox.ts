@@ -15,7 +15,10 @@ const MAX_BATCH_BYTES = 256 * 1024
 
 /** While this many sends await the broker, outputs gather into larger batches, up to `FLUSH_BYTES`. */
 const EAGER_SENDS = 2
-const FLUSH_BYTES = 2 ** 20
+const FLUSH_BYTES = 2 * 2 ** 20
+
+/** They also gather for as long as each turn of the event loop adds this much: small batches are dear to the broker. */
+const STREAM_BYTES = 32 * 1024
 
 /** Told of each acknowledgement that it expects. */
 export interface Receipt {
@@ -167,7 +170,13 @@ export class Outbox {
   #queueFlush(): void {
     if (this.#flushQueued || this.#sends >= EAGER_SENDS || this.#receipts.length === 0) return
     this.#flushQueued = true
+    this.#flushAfterTurn(0)
+  }
+
+  #flushAfterTurn(bytesBefore: number): void {
     setImmediate(() => {
+      const { bytes } = this.#accumulator
+      if (bytes > 0 && Math.abs(bytes - bytesBefore) >= STREAM_BYTES) return this.#flushAfterTurn(bytes)
       this.#flushQueued = false
       this.flush()
     })
