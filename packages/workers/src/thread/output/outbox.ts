@@ -163,7 +163,7 @@ export class Outbox {
   }
 
   #flushInTime(): void {
-    if (this.#accumulator.bytes >= FLUSH_BYTES) this.flush()
+    if (this.#accumulator.bytes >= Math.min(FLUSH_BYTES, this.#maxUnacknowledgedBytes / 2)) this.flush()
     else this.#queueFlush()
   }
 
