@@ -13,3 +13,6 @@ export interface PartitionOffset extends TopicPartition {
 export function partitionName({ topic, partition }: TopicPartition): string {
   return `${topic}-${partition}`
 }
+
+export const TOPIC_NAME: RegExp = /^(?!\.\.?$)[\w.-]{1,249}$/
+export const TOPIC_NAME_RULE = "1 to 249 letters, digits, '.', '_' or '-'"

@@ -1,5 +1,6 @@
 import { clientOptionsShape } from '@heddle/core/config/client-options'
 import type { ConsumerRebalanceListener } from '@heddle/core/source/rebalance-listener'
+import { TOPIC_NAME, TOPIC_NAME_RULE } from '@heddle/core/topic-partition'
 import { z } from 'zod'
 import type { CommitPolicy } from './commit/commit-policy.ts'
 import type { AnyHandler } from './handler/handler.ts'
@@ -13,7 +14,7 @@ const MAX_MS = 2 ** 31 - 1
 const ms = z.number().min(0).max(MAX_MS)
 const count = z.int().positive()
 const unlimited = z.literal(Number.POSITIVE_INFINITY)
-const topicName = z.string().regex(/^(?!\.\.?$)[\w.-]{1,249}$/, "expected a name of letters, digits, '.', '_' or '-'")
+const topicName = z.string().regex(TOPIC_NAME, `expected a name of ${TOPIC_NAME_RULE}`)
 const callback = z.custom((value) => typeof value === 'function', 'expected a function').optional()
 
 // Its shape is checked later, where the message can say more.

@@ -3,8 +3,9 @@ import { parseOptions } from '../config/parse-options.ts'
 import type { SeekTarget } from '../source/owned-partition.ts'
 import type { ConsumerRebalanceListener } from '../source/rebalance-listener.ts'
 import type { PartitionOffset, TopicPartition } from '../topic-partition.ts'
+import { TOPIC_NAME, TOPIC_NAME_RULE } from '../topic-partition.ts'
 
-const topic = z.string().regex(/^[\w.-]{1,249}$/, 'expected a topic name: letters, digits, ".", "_" and "-"')
+const topic = z.string().regex(TOPIC_NAME, `expected a topic name of ${TOPIC_NAME_RULE}`)
 // Not strict, so that a record or an error can stand for its partition.
 const topicPartition = z.object({ topic, partition: z.int32().nonnegative() })
 const offset = z

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events'
 import { KafkaCode, KafkaError } from '../cluster/kafka-error.ts'
 import { abortable } from '../cluster/retry.ts'
+import { identityRefusals } from '../commit/commit-outcome.ts'
 import { HeddleError, messageOf } from '../errors.ts'
 import type { OutputBatch } from '../records/write/index.ts'
 import { partitionName, type TopicPartition } from '../topic-partition.ts'
@@ -12,13 +13,7 @@ import type { TransactionCoordinator, TransactionMember, TransactionOffset } fro
 /** Failures that a new epoch or a new generation of the group cures. Whether a fencing is final shows on the abort. */
 const CURED_BY_ABORT: ReadonlySet<number> = new Set([
   KafkaCode.UNKNOWN_SERVER_ERROR,
-  KafkaCode.ILLEGAL_GENERATION,
-  KafkaCode.UNKNOWN_MEMBER_ID,
-  KafkaCode.REBALANCE_IN_PROGRESS,
-  KafkaCode.GROUP_ID_NOT_FOUND,
-  KafkaCode.FENCED_INSTANCE_ID,
-  KafkaCode.FENCED_MEMBER_EPOCH,
-  KafkaCode.STALE_MEMBER_EPOCH,
+  ...identityRefusals,
   KafkaCode.OUT_OF_ORDER_SEQUENCE_NUMBER,
   KafkaCode.UNKNOWN_PRODUCER_ID,
   KafkaCode.INVALID_PRODUCER_EPOCH,

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { TOPIC_NAME, TOPIC_NAME_RULE } from '@heddle/core/topic-partition'
 import { type Refusal, refusal } from '../protocol/kafka-errors.ts'
 import { PartitionLog } from './partition-log.ts'
 
@@ -45,8 +46,8 @@ export class Topics {
   }
 
   checkCreate(name: string, partitions: number): Refusal | undefined {
-    if (!/^(?!\.\.?$)[\w.-]{1,249}$/.test(name)) {
-      return refusal('INVALID_TOPIC_EXCEPTION', "A topic's name is 1 to 249 letters, digits, '.', '_' or '-'.")
+    if (!TOPIC_NAME.test(name)) {
+      return refusal('INVALID_TOPIC_EXCEPTION', `A topic's name is ${TOPIC_NAME_RULE}.`)
     }
     if (this.#byName.has(name)) return refusal('TOPIC_ALREADY_EXISTS', `Topic '${name}' already exists.`)
     return this.#checkCount(0, partitions)

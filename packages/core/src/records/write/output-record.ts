@@ -1,4 +1,5 @@
 import { HeddleError } from '../../errors.ts'
+import { TOPIC_NAME, TOPIC_NAME_RULE } from '../../topic-partition.ts'
 
 export type OutputHeaderValue = Uint8Array | string | null
 
@@ -26,8 +27,8 @@ export function noSuchPartition(topic: string, partition: number, partitionCount
 }
 
 export function checkTopicName(topic: unknown): void {
-  if (typeof topic !== 'string' || !/^(?!\.\.?$)[\w.-]{1,249}$/.test(topic)) {
-    throw invalidOutput("its topic must be a name of 1 to 249 letters, digits, '.', '_' or '-'")
+  if (typeof topic !== 'string' || !TOPIC_NAME.test(topic)) {
+    throw invalidOutput(`its topic must be a name of ${TOPIC_NAME_RULE}`)
   }
 }
 
