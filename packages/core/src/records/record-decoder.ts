@@ -38,7 +38,7 @@ export function rawRecord(segment: Segment, i: number): KafkaRecord {
   return new KafkaRecord(segment, i, segment.key(i), segment.value(i), readHeaders(segment, i))
 }
 
-/** Makes record objects. Call it just before each is used, so that it dies young. */
+/** Makes record objects. Call it shortly before each is used, so that it dies young. */
 export class RecordDecoder<Key = unknown, Value = unknown> {
   readonly #key: Deserializer<unknown>
   readonly #value: Deserializer<unknown>

@@ -16,6 +16,9 @@ declare const WebAssembly: {
   Instance: new (module: object) => { exports: Codecs }
 }
 
+/** An instance's memory never shrinks, so one that a huge batch has grown is dropped too. */
+const MAX_KEPT_BYTES = 32 * 2 ** 20
+
 let compiled: object | undefined
 let codecs: Codecs | undefined
 
@@ -35,7 +38,7 @@ export function runWasmCodec(operation: Operation, input: Uint8Array): Buffer {
   const bytes = Buffer.from(new Uint8Array(memory.buffer, outputAt, length))
   dealloc(outputAt, length)
   dealloc(inputAt, input.length)
-  codecs = instance
+  if (memory.buffer.byteLength <= MAX_KEPT_BYTES) codecs = instance
   return bytes
 }
 

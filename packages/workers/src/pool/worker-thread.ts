@@ -23,7 +23,9 @@ export function startWorkerThread(start: Omit<ThreadStart, 'port'>, main: MainAp
     // The default blocks an idle thread's event loop, and with it the user's timers and keep-alives.
     atomics: 'disabled',
     recordTiming: false,
-    resourceLimits: limits.maxOldGenerationSizeMb ? { maxYoungGenerationSizeMb: SAFE_YOUNG_MB, ...limits } : limits,
+    resourceLimits: limits.maxOldGenerationSizeMb
+      ? { ...limits, maxYoungGenerationSizeMb: limits.maxYoungGenerationSizeMb ?? SAFE_YOUNG_MB }
+      : limits,
   })
   const worker = pool.threads[0]!
   const { port1, port2 } = new MessageChannel()

@@ -28,8 +28,9 @@ export class DecodeAhead {
   decode(segment: Segment, index: number): Decoded {
     const inOrder = segment === this.#segment && index === this.#nextIndex
     this.#nextIndex = index + 1
+    // A segment can be large, and is not kept past its last record.
+    this.#segment = index + 1 < segment.count ? segment : undefined
     if (inOrder && this.#ready.length > 0) return this.#ready.pop()!
-    this.#segment = segment
     this.#length = inOrder || (index === 0 && this.#ready.length === 0) ? Math.min(this.#length * 2, MAX_AHEAD) : 1
     this.#ready = []
     const record = this.#decoder.decode(segment, index) as Decoded

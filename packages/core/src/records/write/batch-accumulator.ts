@@ -43,7 +43,7 @@ export class BatchAccumulator {
     let writer = open[partition]
     if (writer !== undefined && writer.size + size > this.#maxBatchBytes) {
       this.#close(topic, partition, writer)
-      writer = open[partition] = undefined
+      writer = undefined
       if (output.partition === undefined && output.keyHash < 0) {
         this.#sticky.set(topic, partition + 1)
         this.add(output, partitionCount)
@@ -77,6 +77,7 @@ export class BatchAccumulator {
   #close(topic: string, partition: number, writer: BatchWriter): void {
     const recordCount = writer.count
     this.#closed.push({ topic, partition, recordCount, bytes: writer.finish(this.#codec) })
+    this.#open.get(topic)![partition] = undefined
     if (this.#idleBytes + writer.capacity > MAX_IDLE_BYTES) return
     this.#idleBytes += writer.capacity
     this.#idle.push(writer)

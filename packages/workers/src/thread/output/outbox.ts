@@ -19,6 +19,7 @@ const FLUSH_BYTES = 2 * 2 ** 20
 
 /** They also gather for as long as each turn of the event loop adds this much: small batches are dear to the broker. */
 const STREAM_BYTES = 32 * 1024
+const MAX_GATHER_MS = 50
 
 /** Told of each acknowledgement that it expects. */
 export interface Receipt {
@@ -115,6 +116,7 @@ export class Outbox {
     if (this.#receipts.length === 0) return
     const receipts = this.#receipts
     const bytes = this.#accumulator.bytes
+    const batches = this.#drain()
     this.#receipts = []
     this.#awaited = undefined
     this.#sends++
@@ -129,7 +131,7 @@ export class Outbox {
     const refused = (): void => {
       for (const receipt of receipts) receipt.refused()
     }
-    this.#main.ask('produce', this.#drain(), 'output').then(acknowledged, refused)
+    this.#main.ask('produce', batches, 'output').then(acknowledged, refused)
   }
 
   /** Under exactly-once, the batches for a transaction. */
@@ -170,13 +172,14 @@ export class Outbox {
   #queueFlush(): void {
     if (this.#flushQueued || this.#sends >= EAGER_SENDS || this.#receipts.length === 0) return
     this.#flushQueued = true
-    this.#flushAfterTurn(0)
+    this.#flushAfterTurn(0, performance.now() + MAX_GATHER_MS)
   }
 
-  #flushAfterTurn(bytesBefore: number): void {
+  #flushAfterTurn(bytesBefore: number, deadline: number): void {
     setImmediate(() => {
       const { bytes } = this.#accumulator
-      if (bytes > 0 && Math.abs(bytes - bytesBefore) >= STREAM_BYTES) return this.#flushAfterTurn(bytes)
+      if (bytes - bytesBefore >= STREAM_BYTES && performance.now() < deadline)
+        return this.#flushAfterTurn(bytes, deadline)
       this.#flushQueued = false
       this.flush()
     })

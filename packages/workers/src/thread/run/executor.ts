@@ -158,9 +158,10 @@ export class Executor {
     if (this.#scheduler.mayHaveWork || this.#exclusive !== undefined) this.notify()
   }
 
-  /** Between two looks at the clock, a runner at full speed goes on without the scheduler. */
+  /** Between two looks at the clock, a lone runner at full speed goes on without the scheduler. */
   #follow(call: Call): Attempt | undefined {
     if (this.#countdown <= 1 || this.#turnStart === 0 || this.#exclusive !== undefined) return undefined
+    if (this.runners.size > 1 || this.#permits.inDemand) return undefined
     const next = this.#rate.active || !this.#mayStart() ? undefined : call.feed.follow(call)
     if (next === undefined) return undefined
     this.#countdown--
