@@ -2,7 +2,8 @@ import { randomBytes } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { repeat } from '../chaos/repeat.ts'
 import { Trial } from '../chaos/trial.ts'
-import { GROWTH } from './scale.ts'
+import { until } from '../until.ts'
+import { BOUND_MIB, GROWTH } from './scale.ts'
 import { cpuPercent, MIB, peakMib, reportOf, type Site, sample, secondsSince, startMember } from './site.ts'
 
 const deliveries = ['at-least-once', 'at-most-once', 'exactly-once'] as const
@@ -43,7 +44,7 @@ export async function steadyLoad(site: Site): Promise<void> {
     const growth = Math.max(...peaks[index]!.slice(PERIODS / 2)) / Math.max(...peaks[index]!.slice(0, PERIODS / 2))
     const memory = `the second half took ${growth.toFixed(2)} times the memory of the first`
     const line = `${modes[index]!.delivery}: handled ${totals.handled} of ${stored}; ${memory}`
-    site.judge(totals.handled === stored && growth <= GROWTH, line)
+    site.judge(totals.handled === stored && growth <= GROWTH && Math.max(...peaks[index]!) <= BOUND_MIB, line)
     await member.stop()
   }
 }
@@ -82,13 +83,18 @@ export async function outage({ kafka, client, build, judge }: Site): Promise<voi
     await sleep(OUTAGE_MS)
     await kafka.node(1).restart()
     const back = performance.now()
-    const healed = await Promise.all(trials.map((trial) => trial.untilProgress(90_000).then(() => secondsSince(back))))
-    await Promise.all(trials.map((trial) => trial.drain()))
+    // Commits from before the outage may only now be seen, so it takes new records to show that a member is back.
+    const heal = async (trial: Trial): Promise<string> => {
+      await until(() => trial.produce(Array(100).fill({})).catch(() => false), { timeoutMs: 90_000 })
+      await trial.drain(90_000)
+      return secondsSince(back)
+    }
+    const healed = await Promise.all(trials.map(heal))
     for (const [index, trial] of trials.entries()) {
       const { ok, produced, counts, violations } = await trial.judge()
       const { delivery, member } = trial.options
       const figures = `${produced} records, ${counts.lost + counts.unseen} lost, ${counts.repeats} handled again`
-      const line = `${delivery}, ${member!.kafka!['group.protocol']}: moving ${healed[index]} after the broker; ${figures}`
+      const line = `${delivery}, ${member!.kafka!['group.protocol']}: caught up ${healed[index]} after the broker; ${figures}`
       judge(ok, [line, ...violations.map(({ message }) => message)].join('\n'))
     }
   } finally {

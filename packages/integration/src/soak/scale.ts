@@ -8,6 +8,9 @@ const DEADLINE_MS = 120_000
 /** Memory has levelled off if it grew by no more than this. */
 export const GROWTH = 1.15
 
+/** What docs/guarantees.md states for a whole process on two threads. */
+export const BOUND_MIB = 600
+
 export async function manyPartitions(site: Site): Promise<void> {
   const [partitions, records] = [2000, 400_000]
   const topic = await site.client.createTopic(partitions)
@@ -26,7 +29,7 @@ export async function manyPartitions(site: Site): Promise<void> {
     site.say(`  a second member has half the partitions ${secondsSince(joining)} after its launch`)
     const handled = (await reportOf(first)).totals.handled + (await reportOf(second)).totals.handled
     await Promise.all([first.stop(), second.stop()])
-    site.judge(handled === records, `  handled ${handled} of ${records}`)
+    site.judge(handled === records && peakMib(reports) <= BOUND_MIB, `  handled ${handled} of ${records}`)
   }
 }
 
@@ -41,7 +44,7 @@ export async function largeRecords(site: Site): Promise<void> {
     const { handled } = reports.at(-1)!.totals
     const memory = `${peakMib(reports)} MiB, ${peakMib(reports, 'bufferedBytes')} of them buffered`
     site.judge(
-      handled === records,
+      handled === records && peakMib(reports) <= BOUND_MIB,
       `${ordering} order: ${handled} of ${records} in ${secondsSince(started)}, ${memory}`,
     )
     await member.stop()
@@ -69,7 +72,7 @@ async function compareMemory(site: Site, backlogs: [Backlog, Backlog], maxBuffer
       peaks.push(Math.max(early, late))
     }
     const growth = peaks[1]! / peaks[0]!
-    site.judge(growth <= GROWTH, `  the larger takes ${growth.toFixed(2)} times the memory`)
+    site.judge(growth <= GROWTH && peaks[1]! <= BOUND_MIB, `  the larger takes ${growth.toFixed(2)} times the memory`)
   }
 }
 
