@@ -1,4 +1,4 @@
-import { Consumer, commitEvery, createProcessor } from 'heddle'
+import { Consumer, commitEvery, commitManually, createProcessor } from 'heddle'
 import { pino } from 'pino'
 import { afterAll, expect, test } from 'vitest'
 import { ClusterClient, startKafka, until } from '../../src/rig.ts'
@@ -12,7 +12,7 @@ afterAll(async () => {
 })
 
 /** 3,000 records, of which an irregular tenth belong to a key that waits for `release`. */
-async function stuckKey() {
+async function stuckKey(commit = commitEvery({ ms: 50 })) {
   const topic = await client.createTopic(1)
   const groupId = client.name('group')
   const isStuck = (n) => (n * n * 7919) % 101 < 10
@@ -37,29 +37,34 @@ async function stuckKey() {
     topics: [topic],
     ordering: 'key',
     handler: { handle },
-    commit: commitEvery({ ms: 50 }),
+    commit,
   })
   await processor.start()
-  await until(() => seen.length > 2600 && processor.status().totals.commits > 0)
+  await until(() => seen.length > 2600)
   return { topic, groupId, processor, seen, release: gate.resolve }
 }
 
 test('commits succeed under a 64-byte metadata limit while thousands finish out of order, and lag reaches 0', async () => {
   const { topic, groupId, processor, release } = await stuckKey()
+  await processor.commitSync()
   release()
   await client.caughtUp(groupId, topic)
   expect(processor.status().totals.commitFailures).toBe(0)
   await processor.stop()
 })
 
-test('a stop whose map will not fit fills the gaps, so that nothing repeats', async () => {
-  const { topic, groupId, processor, seen, release } = await stuckKey()
-  const stopped = processor.stop()
-  release()
-  await stopped
-  const again = []
-  const handler = { handle: ({ offset }) => void again.push(offset) }
-  await createProcessor({ logger, brokers: kafka.brokers, groupId, topics: [topic], handler }).run({ untilEnd: true })
-  expect(seen.length + again.length).toBe(3000)
-  expect(again.length).toBeLessThan(100)
-})
+test.for(['an earlier', 'the last'])(
+  'a stop whose map will not fit fills the gaps, so that nothing repeats, if %s commit meets the limit',
+  async (which) => {
+    const { topic, groupId, processor, seen, release } = await stuckKey(commitManually())
+    if (which === 'an earlier') await processor.commitSync()
+    const stopped = processor.stop()
+    release()
+    await stopped
+    const again = []
+    const handler = { handle: ({ offset }) => void again.push(offset) }
+    await createProcessor({ logger, brokers: kafka.brokers, groupId, topics: [topic], handler }).run({ untilEnd: true })
+    expect(seen.length + again.length).toBe(3000)
+    expect(again.length).toBeLessThan(100)
+  },
+)

@@ -105,17 +105,23 @@ export class Ownership implements SourceListener {
 
   async revoked(partitions: readonly OwnedPartition[], eviction: AbortSignal): Promise<void> {
     const startedAt = performance.now()
-    const { drainTimeoutMs, pool, committer } = this.#options.context()
+    const { drainTimeoutMs, pool, committer, delivery } = this.#options.context()
     const leaving = this.#find(partitions)
     for (const assignment of leaving) assignment.leaving = true
     const passes = leaving.map(({ pass }) => pass)
     const timeoutMs = Math.min(drainTimeoutMs, this.#stopBy - startedAt, this.#options.rebalanceTimeoutMs * 0.6)
-    await drain(passes, { timeoutMs, signal: eviction, threads: () => pool.threads, committer })
+    const timeLeft = (): number => Math.max(startedAt + timeoutMs - performance.now(), 0)
+    const drainAll = (): Promise<boolean> =>
+      drain(passes, { timeoutMs: timeLeft(), signal: eviction, threads: () => pool.threads, committer })
+    const fits = (): boolean => passes.every((pass) => committer.canRecord(pass))
+    await drainAll()
     for (const pass of passes) if (pass.stage === 'running') pass.stage = 'drained'
     const late = (): Error => new HeddleError('HEDDLE_REQUEST_TIMEOUT', 'The hand-over ran out of time.')
-    const leftMs = Math.max(startedAt + timeoutMs - performance.now(), 0) + COMMIT_GRACE_MS
-    await withDeadline(leftMs, late, [eviction], async (deadline) => {
-      const failure = await this.#commit(deadline)
+    await withDeadline(timeLeft() + COMMIT_GRACE_MS, late, [eviction], async (deadline) => {
+      const seemedToFit = delivery === 'at-least-once' && fits()
+      let failure = await this.#commit(deadline)
+      // That commit may have been the first to learn how little metadata the broker takes.
+      if (seemedToFit && failure === undefined && !fits()) failure = await drainAll().then(() => this.#commit(deadline))
       for (const assignment of leaving) assignment.drop()
       await this.#tell('onPartitionsRevoked', partitions, deadline)
       this.#release('revoked', leaving, startedAt, failure)
