@@ -7,7 +7,7 @@ import { Admin, FindCoordinatorKeyTypes } from '@platformatic/kafka'
 import type { Child } from '../child.ts'
 import { freePort } from '../free-port.ts'
 import { until } from '../until.ts'
-import { QUICK_START_FLAGS, runJava, startJava } from './java.ts'
+import { DEFAULT_KAFKA_VERSION, QUICK_START_FLAGS, runJava, startJava } from './java.ts'
 import {
   type Listener,
   listenerAddress,
@@ -78,7 +78,7 @@ export class KafkaNode {
   async restart({ newPort = false }: { newPort?: boolean } = {}): Promise<void> {
     await this.kill()
     if (newPort) for (const listener of Object.values(this.#layout.listeners)) listener.port = await freePort()
-    const { version, fullSpeed, jvmArgs = [] } = this.#options
+    const { version = DEFAULT_KAFKA_VERSION, fullSpeed, jvmArgs = [] } = this.#options
     const tuning = fullSpeed ? ['-Xms1g', '-Xmx1g'] : [...QUICK_START_FLAGS, '-Xms128m', '-Xmx1g']
     const jvm = await startJava('kafka.Kafka', [await this.#writeProperties()], {
       version,
@@ -93,7 +93,7 @@ export class KafkaNode {
 
   async format(clusterId: string): Promise<void> {
     if (existsSync(join(this.#layout.logDirectory, 'meta.properties'))) return
-    const { version, formatArgs = [] } = this.#options
+    const { version = DEFAULT_KAFKA_VERSION, formatArgs = [] } = this.#options
     const args = ['format', `--cluster-id=${clusterId}`, '--config', await this.#writeProperties(), ...formatArgs]
     await runJava('kafka.tools.StorageTool', args, { version })
   }

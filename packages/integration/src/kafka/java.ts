@@ -5,7 +5,10 @@ import { join } from 'node:path'
 import { Child, type ChildOptions, run } from '../child.ts'
 import { toolsDirectory } from '../paths.ts'
 
-export const DEFAULT_KAFKA_VERSION: string = process.env.HEDDLE_KAFKA_VERSION ?? '4.4.0'
+/** Kafka's clients and tools are always of this version, whichever the broker is. */
+const NEWEST_VERSION = '4.4.0'
+
+export const DEFAULT_KAFKA_VERSION: string = process.env.HEDDLE_KAFKA_VERSION ?? NEWEST_VERSION
 
 /** Trades top speed for a quick start and little CPU. */
 export const QUICK_START_FLAGS: readonly string[] = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-XX:-UsePerfData']
@@ -53,7 +56,7 @@ async function download(coordinates: readonly string[], directory: string): Prom
   }
 }
 
-export function kafkaClasspath(version: string = DEFAULT_KAFKA_VERSION): Promise<string> {
+export function kafkaClasspath(version: string = NEWEST_VERSION): Promise<string> {
   return mavenClasspath([
     `org.apache.kafka:kafka_2.13:${version}`,
     `org.apache.kafka:kafka-tools:${version}`,

@@ -1,12 +1,13 @@
 import { Consumer } from 'heddle'
 import { describe, expect, test } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
+import { hasConsumerProtocol } from '../group/members.ts'
 import { heddleHere } from './heddle-here.ts'
 
 const lag = (groupId, ...flags) => heddleHere('lag', '--brokers', rig.brokers.join(), '--group', groupId, ...flags)
 
 describe('lag', () => {
-  test.for(rig.kind === 'kafka' ? ['classic', 'consumer'] : ['classic'])(
+  test.for(hasConsumerProtocol ? ['classic', 'consumer'] : ['classic'])(
     'shows a %s group’s members and lag',
     async (protocol, context) => {
       const topic = await rig.createTopic(2)
