@@ -41,7 +41,7 @@ const ratio = (atLeast: number, against: Target['against'], of?: ContestantName)
 
 const NODE = ['platformatic', 'kafkajs'] as const
 const JSON_TARGETS = [ratio(3, 'node'), ratio(1.8, 'platformatic-2'), ratio(1.3, 'java')]
-const WAIT = { workload: 'wait', keyOrder: true, inFlight: 1000, records: 350_000 } as const
+const WAIT = { workload: 'wait', keyOrder: true, inFlight: 1000, records: 750_000 } as const
 
 const codec = (topic: TopicName): Scenario => ({
   workload: 'json',
@@ -80,7 +80,7 @@ const headline: Record<string, Scenario> = {
   },
   cpu: {
     workload: 'cpu',
-    records: 100_000,
+    records: 250_000,
     contestants: ['heddle', 'platformatic', 'parallel-consumer', 'alone'],
     targets: [ratio(1.8, 'node'), ratio(0.95, 'alone'), ratio(1.8, 'parallel-consumer')],
   },
@@ -122,7 +122,7 @@ const keys: Record<string, Scenario> = {
     workload: 'cpu',
     topic: 'one-partition',
     keyOrder: true,
-    records: 100_000,
+    records: 250_000,
     contestants: ['heddle', 'heddle-1'],
     targets: [ratio(1.8, 'heddle-1')],
   },
