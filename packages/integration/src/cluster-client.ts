@@ -41,6 +41,7 @@ export class ClusterClient implements AsyncDisposable {
   readonly admin: Admin
   readonly #producer: Producer
   readonly #consumer: Consumer
+  #lastAddition: Promise<void> = Promise.resolve()
 
   constructor(brokers: string[]) {
     this.brokers = brokers
@@ -78,7 +79,12 @@ export class ClusterClient implements AsyncDisposable {
 
   /** Grows the topic to `total` partitions. */
   async addPartitions(topic: string, total: number): Promise<void> {
-    await this.admin.createPartitions({ topics: [{ name: topic, count: total, assignments: null }] })
+    // Platformatic merges overlapping calls into the first, whatever their topics, so they take turns.
+    const added = this.#lastAddition.then(() =>
+      this.admin.createPartitions({ topics: [{ name: topic, count: total, assignments: null }] }),
+    )
+    this.#lastAddition = added.catch(() => {})
+    await added
     await this.#untilServed(topic, total)
   }
 
