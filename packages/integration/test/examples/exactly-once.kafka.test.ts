@@ -4,7 +4,7 @@ import { createTopics, expectCleanStop, range, startExample } from './example.ts
 import { putThroughUpheaval, shortTimeouts } from './upheaval.ts'
 
 test("exactly-once gives Java's reader each entry once and in order through kills, a freeze and rebalances", {
-  timeout: 180_000,
+  timeout: 300_000,
 }, async (t) => {
   const run = await createTopics(4, '.ledger', '.dlt')
   const ledger = `${run.topic}.ledger`

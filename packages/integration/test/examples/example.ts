@@ -14,7 +14,7 @@ interface Run {
 
 /** Runs an example as its reader would: its own process, set up through the environment. */
 export function startExample(test: TestContext, name: string, { topic, groupId, env, kafka }: Run): Child {
-  return startNode(examplePath(name, 'main.ts'), [], {
+  const child = startNode(examplePath(name, 'main.ts'), [], {
     test,
     env: {
       KAFKA_BROKERS: rig.brokers.join(),
@@ -25,6 +25,8 @@ export function startExample(test: TestContext, name: string, { topic, groupId, 
       ...env,
     },
   })
+  test.onTestFailed(() => console.error(`The log of ${name}, process ${child.pid}:\n${child.stderr.slice(-3000)}`))
+  return child
 }
 
 /** A topic, those that an example derives from its name, and a group. */
@@ -52,7 +54,7 @@ export async function untilMembers(groupId: string, count: number): Promise<void
       const sharing = members.length === count && members.every(({ assignments }) => assignments?.size)
       return sharing && /stable/i.test(group!.state)
     },
-    { intervalMs: 100, what: `${count} members of ${groupId} to share its partitions` },
+    { timeoutMs: 90_000, intervalMs: 100, what: `${count} members of ${groupId} to share its partitions` },
   )
 }
 

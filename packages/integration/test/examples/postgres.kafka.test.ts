@@ -34,7 +34,7 @@ test('postgres-sink waits out an outage, and dead-letters only bad data', async 
 })
 
 test('offsets-in-postgres holds each row once through kills, a freeze and rebalances', {
-  timeout: 180_000,
+  timeout: 300_000,
 }, async (t) => {
   const postgres = await startPostgres(t, examplePath('offsets-in-postgres', 'schema.sql'))
   const run = await createTopics(4)

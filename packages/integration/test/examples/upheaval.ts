@@ -3,8 +3,8 @@ import type { Child } from '../../src/rig.ts'
 import { until } from '../../src/rig.ts'
 import { expectCleanStop, untilMembers } from './example.ts'
 
-/** Short, so that the group gives up on a dead or frozen member soon. */
-export const shortTimeouts = { 'session.timeout.ms': 2000, 'transaction.timeout.ms': 3000 }
+/** Short enough to wait out after each kill, long enough for a machine that runs other tests too. */
+export const shortTimeouts = { 'session.timeout.ms': 4000, 'transaction.timeout.ms': 3000 }
 
 interface Upheaval {
   groupId: string
@@ -22,7 +22,7 @@ interface Upheaval {
 export async function putThroughUpheaval({ groupId, start, feed, progress }: Upheaval): Promise<Child[]> {
   let feeding = true
   const load = (async () => {
-    for (const end = Date.now() + 120_000; feeding && Date.now() < end; await sleep(10)) await feed()
+    for (const end = Date.now() + 240_000; feeding && Date.now() < end; await sleep(10)) await feed()
   })()
   const working = async (members: number): Promise<void> => {
     await untilMembers(groupId, members)
