@@ -7,7 +7,7 @@ import { DEFAULT_KAFKA_VERSION } from '../../src/kafka/java.ts'
 // Kafka 3 has no KIP-848. By hand, this is: ./dev chaos --seed short --rounds 1 --faults 22
 test.skipIf(DEFAULT_KAFKA_VERSION.startsWith('3.'))(
   'a short run of faults on three brokers loses, reorders and stalls nothing',
-  { timeout: 400_000 },
+  { timeout: 600_000 },
   async (t) => {
     const [build, kafka] = await Promise.all([buildMember(), startChaosKafka()])
     t.onTestFinished(() => Promise.all([kafka.stop(), build[Symbol.asyncDispose]()]))

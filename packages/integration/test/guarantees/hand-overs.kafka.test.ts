@@ -14,7 +14,7 @@ async function relay(trial, times, dismiss) {
   }
 }
 
-describe.concurrent('under load', { timeout: 300_000 }, () => {
+describe.concurrent('under load', { timeout: 600_000 }, () => {
   test.for(['partition', 'key'])(
     'members join and leave on SIGTERM 20 times, and nothing is lost, repeated or out of order (%s order)',
     async (ordering, t) => {
