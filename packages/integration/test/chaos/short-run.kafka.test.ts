@@ -2,10 +2,10 @@ import { expect, test } from 'vitest'
 import { buildMember } from '../../src/chaos/build-member.ts'
 import { runRound, startChaosKafka } from '../../src/chaos/run-round.ts'
 import { planRound } from '../../src/chaos/schedule.ts'
-import { DEFAULT_KAFKA_VERSION } from '../../src/kafka/java.ts'
+import { hasConsumerProtocol } from '../group/members.ts'
 
-// Kafka 3 has no KIP-848. By hand, this is: ./dev chaos --seed short --rounds 1 --faults 22
-test.skipIf(DEFAULT_KAFKA_VERSION.startsWith('3.'))(
+// By hand, this is: ./dev chaos --seed short --rounds 1 --faults 22
+test.skipIf(!hasConsumerProtocol)(
   'a short run of faults on three brokers loses, reorders and stalls nothing',
   { timeout: 600_000 },
   async (t) => {

@@ -1,12 +1,11 @@
 import { describe, expect, test } from 'vitest'
-import { DEFAULT_KAFKA_VERSION } from '../../src/kafka/java.ts'
 import { until } from '../../src/rig.ts'
+import { hasConsumerProtocol } from '../group/members.ts'
 import { expectSound, shortSession, startTrial, untilHandled } from './trials.ts'
 
 const protocols = {
   classic: shortSession,
-  // Kafka 3 has no KIP-848.
-  consumer: DEFAULT_KAFKA_VERSION.startsWith('3.') ? shortSession : { 'group.protocol': 'consumer' },
+  consumer: hasConsumerProtocol ? { 'group.protocol': 'consumer' } : shortSession,
 }
 
 async function survive(t, options, protocol) {

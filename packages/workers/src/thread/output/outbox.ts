@@ -1,7 +1,7 @@
 import { BatchAccumulator } from '@heddle/core/records/write/batch-accumulator'
 import type { OutputBatch } from '@heddle/core/records/write/batch-writer'
 import type { EncodedOutput } from '@heddle/core/records/write/output-encoder'
-import { invalidOutput } from '@heddle/core/records/write/output-record'
+import { noSuchPartition } from '@heddle/core/records/write/output-record'
 import { type Link, moving } from '../../protocol/link.ts'
 import type { MainApi } from '../../protocol/messages.ts'
 import type { WorkerSettings } from '../../protocol/settings.ts'
@@ -65,9 +65,7 @@ export class Outbox {
       const count = this.counts.known(topic)
       // A missing topic is no fault of the record, which should wait for it and not become a dead letter.
       if (count === undefined) return this.counts.lookUp(topic).catch(rethrowAsTransient)
-      if (partition !== undefined && partition >= count) {
-        throw invalidOutput(`topic ${topic} has partitions 0 to ${count - 1}, and no partition ${partition}`)
-      }
+      if (partition !== undefined && partition >= count) throw noSuchPartition(topic, partition, count)
     }
     return undefined
   }
