@@ -7,7 +7,7 @@ import { Admin, FindCoordinatorKeyTypes } from '@platformatic/kafka'
 import type { Child } from '../child.ts'
 import { freePort } from '../free-port.ts'
 import { until } from '../until.ts'
-import { DEFAULT_KAFKA_VERSION, QUICK_START_FLAGS, runJava, startJava } from './java.ts'
+import { DEFAULT_KAFKA_VERSION, kafkaQuickStartFlags, runJava, startJava } from './java.ts'
 import {
   type Listener,
   listenerAddress,
@@ -79,7 +79,7 @@ export class KafkaNode {
     await this.kill()
     if (newPort) for (const listener of Object.values(this.#layout.listeners)) listener.port = await freePort()
     const { version = DEFAULT_KAFKA_VERSION, fullSpeed, jvmArgs = [] } = this.#options
-    const tuning = fullSpeed ? ['-Xms1g', '-Xmx1g'] : [...QUICK_START_FLAGS, '-Xms128m', '-Xmx1g']
+    const tuning = fullSpeed ? ['-Xms1g', '-Xmx1g'] : [...kafkaQuickStartFlags(version), '-Xms128m', '-Xmx1g']
     const jvm = await startJava('kafka.Kafka', [await this.#writeProperties()], {
       version,
       jvmArgs: [...tuning, ...jvmArgs],

@@ -13,6 +13,17 @@ export const DEFAULT_KAFKA_VERSION: string = process.env.HEDDLE_KAFKA_VERSION ??
 /** Trades top speed for a quick start and little CPU. */
 export const QUICK_START_FLAGS: readonly string[] = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-XX:-UsePerfData']
 
+/** Where `archiveClasses` keeps a version's classes, parsed and verified. */
+export function classArchive(version: string = NEWEST_VERSION): string {
+  return join(toolsDirectory, `kafka-${version}.jsa`)
+}
+
+/** The same for Kafka's jars, with their archive if there is one. A JVM that cannot use it would say so on stdout. */
+export function kafkaQuickStartFlags(version?: string): readonly string[] {
+  const archive = classArchive(version)
+  return [...QUICK_START_FLAGS, ...(existsSync(archive) ? [`-XX:SharedArchiveFile=${archive}`, '-Xlog:cds*=off'] : [])]
+}
+
 export interface JavaOptions extends ChildOptions {
   /** The Kafka version whose jars form the class path. */
   version?: string
@@ -68,7 +79,7 @@ export function kafkaClasspath(version: string = NEWEST_VERSION): Promise<string
 export async function startJava(
   mainClass: string,
   args: readonly string[] = [],
-  { version, jvmArgs = QUICK_START_FLAGS, ...options }: JavaOptions = {},
+  { version, jvmArgs = kafkaQuickStartFlags(version), ...options }: JavaOptions = {},
 ): Promise<Child> {
   const logging = ['-Dorg.slf4j.simpleLogger.defaultLogLevel=warn']
   return new Child('java', [...logging, ...jvmArgs, '-cp', await kafkaClasspath(version), mainClass, ...args], options)
