@@ -182,7 +182,7 @@ export class Trial implements AsyncDisposable {
       this.#history.produced({ topic, ...record })
       if (record.value!.includes('misdeed')) guilty.add(`${record.partition} ${record.offset}`)
     }
-    const written = read ?? (await readOutputs(client.brokers, [this.outputTopic, this.deadLetterTopic]))
+    const written = read ?? (await this.#readWritten())
     const outputs = written.filter((each) => each.topic === this.outputTopic)
     const letters = written.filter((each) => each.topic === this.deadLetterTopic)
     for (const { origin } of letters) this.#history.deadLettered({ topic, ...origin })
@@ -209,6 +209,14 @@ export class Trial implements AsyncDisposable {
     await Promise.all([this.#stopLoad(), this.#stopWatching(), ...this.members.map((member) => member.kill())])
     this.#history.close()
     if (!this.keep) await rm(this.directory, { recursive: true, force: true })
+  }
+
+  async #readWritten(): Promise<Output[]> {
+    const { client } = this.options
+    const topics = [this.outputTopic, this.deadLetterTopic]
+    const ends = await Array.fromAsync(topics, (topic) => client.endOffsets(topic))
+    // Empty topics are not worth a JVM.
+    return ends.flat().every((end) => end === 0n) ? [] : readOutputs(client.brokers, topics)
   }
 
   async #watchCommits(): Promise<void> {
