@@ -6,6 +6,9 @@ import { expectCleanStop, untilMembers } from './example.ts'
 /** Short enough to wait out after each kill, long enough for a machine that runs other tests too. */
 export const shortTimeouts = { 'session.timeout.ms': 4000, 'transaction.timeout.ms': 3000 }
 
+/** Less than the examples' batch wait and commit interval, so that they always have work in hand. */
+const FEED_EVERY_MS = 40
+
 interface Upheaval {
   groupId: string
   start(): Child
@@ -22,7 +25,7 @@ interface Upheaval {
 export async function putThroughUpheaval({ groupId, start, feed, progress }: Upheaval): Promise<Child[]> {
   let feeding = true
   const load = (async () => {
-    for (const end = Date.now() + 240_000; feeding && Date.now() < end; await sleep(10)) await feed()
+    for (const end = Date.now() + 240_000; feeding && Date.now() < end; await sleep(FEED_EVERY_MS)) await feed()
   })()
   const working = async (members: number): Promise<void> => {
     await untilMembers(groupId, members)

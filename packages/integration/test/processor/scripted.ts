@@ -59,7 +59,8 @@ async function perform(record, context) {
   if (step.log) context.log.info({ n: step.log }, 'scripted line')
   if (step.wait) await sleep(step.wait)
   if (step.gate) await passGate(step.gate, context, step.deaf)
-  if (step.block) for (const end = Date.now() + step.block; Date.now() < end; );
+  if (step.block) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, step.block)
+  if (step.loop) for (;;);
   if (step.exit && context.attempt <= step.exit) process.exit(7)
   if (step.uncaught) await new Promise(() => setTimeout(() => assertNever()))
   if (step.leak) for (const kept = []; ; ) kept.push(new Array(10_000).fill(kept.length))

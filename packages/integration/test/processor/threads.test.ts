@@ -34,7 +34,7 @@ describe.concurrent('timeouts', () => {
 
   test.for([
     ['never settles', { gate: 1, deaf: true }],
-    ['loops for ever', { block: 1e9 }],
+    ['loops for ever', { loop: true }],
   ])('a handler that %s loses its thread, is retried, and is dead-lettered', async ([, step], t) => {
     const s = await scene(t)
     const dead = await rig.createTopic(1)
@@ -47,7 +47,7 @@ describe.concurrent('timeouts', () => {
 
   test.for([
     ['never settles', { gate: 1, deaf: true }],
-    ['loops for ever', { wait: 50, block: 1e9 }],
+    ['loops for ever', { wait: 50, loop: true }],
   ])('the bystanders of a handler that %s run again, and are not dead-lettered', async ([, step], t) => {
     const s = await scene(t)
     const dead = await rig.createTopic(1)
