@@ -1,6 +1,12 @@
 import { configDefaults, defineConfig } from 'vitest/config'
+import { SpreadingSequencer } from './packages/integration/src/sequencer.ts'
 
-const withBroker = { testTimeout: 60_000, hookTimeout: 120_000 }
+const withBroker = {
+  testTimeout: 60_000,
+  hookTimeout: 120_000,
+  isolate: false,
+  setupFiles: 'packages/integration/src/fresh-modules.ts',
+}
 const integration = ['packages/integration/test/**/*.test.ts', 'packages/examples/test/**/*.test.ts']
 const packaging = ['packages/integration/test/packaging/**/*.test.ts']
 const except = (...patterns: string[]): string[] => [...configDefaults.exclude, ...patterns]
@@ -8,7 +14,8 @@ const except = (...patterns: string[]): string[] => [...configDefaults.exclude, 
 export default defineConfig({
   test: {
     // Most tests wait on a broker, so even a small machine has room for a few files at once.
-    maxWorkers: 3,
+    maxWorkers: 4,
+    sequence: { sequencer: SpreadingSequencer },
     projects: [
       {
         test: {
