@@ -13,8 +13,8 @@ export interface DeserializeContext {
  */
 export interface Deserializer<T> {
   deserialize(bytes: Buffer | null, context: DeserializeContext): T | Promise<T>
-  /** A faster way in for text formats: when present, it gets all but null, as UTF-8 text. */
-  parseText?(text: string): T | Promise<T>
+  /** A faster way in for JSON: when present, it gets all but null, already parsed. */
+  fromJson?(value: unknown): T | Promise<T>
 }
 
 export const bytesDeserializer: Deserializer<Buffer | null> = { deserialize: (bytes) => bytes }
@@ -24,13 +24,8 @@ const stringDeserializer: Deserializer<string | null> = {
 }
 
 const jsonDeserializer: Deserializer<unknown> = {
-  parseText: parseJson,
+  fromJson: (value) => value,
   deserialize: (bytes) => (bytes === null ? null : parseJson(bytes.toString())),
-}
-
-/** It runs none of the user's code, and returns no promise. */
-export function isBuiltIn(deserializer: Deserializer<unknown> = bytesDeserializer): boolean {
-  return [bytesDeserializer, stringDeserializer, jsonDeserializer].includes(deserializer)
 }
 
 /** The bytes as they are, or null. */
@@ -51,11 +46,13 @@ export function json<Schema extends StandardSchemaV1>(
 export function json(schema?: StandardSchemaV1): Deserializer<unknown> {
   if (schema === undefined) return jsonDeserializer
   const validate = validator(schema)
-  const parseText = (text: string): unknown => validate(parseJson(text), false)
-  return { parseText, deserialize: (bytes) => (bytes === null ? validate(null, true) : parseText(bytes.toString())) }
+  return {
+    fromJson: (value) => validate(value, false),
+    deserialize: (bytes) => (bytes === null ? validate(null, true) : validate(parseJson(bytes.toString()), false)),
+  }
 }
 
-function parseJson(text: string): unknown {
+export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text)
   } catch (error) {

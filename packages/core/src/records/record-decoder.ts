@@ -1,6 +1,7 @@
 import { HeddleError, messageOf } from '../errors.ts'
 import { partitionName } from '../topic-partition.ts'
 import { bytesDeserializer, type Deserializer } from './deserializers.ts'
+import { JsonRuns } from './json-runs.ts'
 import { KafkaRecord, type RawRecord } from './record.ts'
 import { type RecordHeaders, readHeaders } from './record-headers.ts'
 import { COLUMNS, Column, type Segment } from './segment.ts'
@@ -40,21 +41,31 @@ export function rawRecord(segment: Segment, i: number): KafkaRecord {
 
 /** Makes record objects. Call it shortly before each is used, so that it dies young. */
 export class RecordDecoder<Key = unknown, Value = unknown> {
-  readonly #key: Deserializer<unknown>
-  readonly #value: Deserializer<unknown>
+  /** Undefined where the bytes stay as they are. */
+  readonly #key: PartDecoder | undefined
+  readonly #value: PartDecoder | undefined
 
   constructor(key?: Deserializer<Key>, value?: Deserializer<Value>) {
-    this.#key = key ?? bytesDeserializer
-    this.#value = value ?? bytesDeserializer
+    this.#key = partDecoder('key', key)
+    this.#value = partDecoder('value', value)
   }
 
   /** Returns a promise only if a deserializer did. */
   decode(segment: Segment, i: number): KafkaRecord<Key, Value> | Promise<KafkaRecord<Key, Value>> {
     const headers = readHeaders(segment, i)
-    if (this.#key === bytesDeserializer) return this.#withKey(segment, i, segment.key(i), headers)
-    const key = deserialize(this.#key, 'key', segment, i, headers)
-    if (key instanceof Promise) return key.then((settled) => this.#withKey(segment, i, settled, headers))
+    if (this.#key === undefined) return this.#withKey(segment, i, segment.key(i), headers)
+    const key = this.#key.decode(segment, i, headers)
+    if (key instanceof Promise) return this.#afterKey(segment, i, key, headers)
     return this.#withKey(segment, i, key, headers)
+  }
+
+  async #afterKey(
+    segment: Segment,
+    i: number,
+    key: Promise<unknown>,
+    headers: RecordHeaders,
+  ): Promise<KafkaRecord<Key, Value>> {
+    return this.#withKey(segment, i, await key, headers)
   }
 
   #withKey(
@@ -63,10 +74,8 @@ export class RecordDecoder<Key = unknown, Value = unknown> {
     key: unknown,
     headers: RecordHeaders,
   ): KafkaRecord<Key, Value> | Promise<KafkaRecord<Key, Value>> {
-    if (this.#value === bytesDeserializer) {
-      return new KafkaRecord(segment, i, key as Key, segment.value(i) as Value, headers)
-    }
-    const value = deserialize(this.#value, 'value', segment, i, headers)
+    if (this.#value === undefined) return new KafkaRecord(segment, i, key as Key, segment.value(i) as Value, headers)
+    const value = this.#value.decode(segment, i, headers)
     if (value instanceof Promise) return recordAfter(segment, i, key as Key, value, headers)
     return new KafkaRecord(segment, i, key as Key, value as Value, headers)
   }
@@ -82,24 +91,38 @@ async function recordAfter<Key, Value>(
   return new KafkaRecord(segment, i, key, await value, headers)
 }
 
-function deserialize(
-  using: Deserializer<unknown>,
-  part: Part,
-  segment: Segment,
-  i: number,
-  headers: RecordHeaders,
-): unknown {
-  const column = i * COLUMNS + (part === 'key' ? Column.keyStart : Column.valueStart)
-  const start = segment.index[column]!
-  const length = segment.index[column + 1]!
-  try {
-    const result =
-      using.parseText !== undefined && length >= 0
-        ? using.parseText(segment.bytes.toString('utf8', start, start + length))
-        : using.deserialize(segment.view(start, length), { topic: segment.topic, part, headers })
-    return result instanceof Promise ? explainRejection(result, part, segment, i) : result
-  } catch (error) {
-    throw new DeserializationError(rawRecord(segment, i), part, error)
+function partDecoder(part: Part, using: Deserializer<unknown> = bytesDeserializer): PartDecoder | undefined {
+  return using === bytesDeserializer ? undefined : new PartDecoder(part, using)
+}
+
+/** Runs a deserializer on the keys, or on the values. */
+class PartDecoder {
+  readonly #part: Part
+  readonly #using: Deserializer<unknown>
+  readonly #column: number
+  readonly #json: JsonRuns
+
+  constructor(part: Part, using: Deserializer<unknown>) {
+    this.#part = part
+    this.#using = using
+    this.#column = part === 'key' ? Column.keyStart : Column.valueStart
+    this.#json = new JsonRuns(this.#column)
+  }
+
+  decode(segment: Segment, i: number, headers: RecordHeaders): unknown {
+    const using = this.#using
+    const part = this.#part
+    const start = segment.index[i * COLUMNS + this.#column]!
+    const length = segment.index[i * COLUMNS + this.#column + 1]!
+    try {
+      const result =
+        using.fromJson !== undefined && length >= 0
+          ? using.fromJson(this.#json.parse(segment, i))
+          : using.deserialize(segment.view(start, length), { topic: segment.topic, part, headers })
+      return result instanceof Promise ? explainRejection(result, part, segment, i) : result
+    } catch (error) {
+      throw new DeserializationError(rawRecord(segment, i), part, error)
+    }
   }
 }
 

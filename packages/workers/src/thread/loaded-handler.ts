@@ -1,17 +1,15 @@
-import { isBuiltIn } from '@heddle/core/records/deserializers'
 import { RecordDecoder } from '@heddle/core/records/record-decoder'
 import { type EncodedOutput, OutputEncoder } from '@heddle/core/records/write/output-encoder'
 import type { OutputRecord } from '@heddle/core/records/write/output-record'
 import type { AnyHandler, HandlerLogger } from '../handler/handler.ts'
 import type { WorkerSettings } from '../protocol/settings.ts'
-import { DecodeAhead } from './decode-ahead.ts'
 
 /** A handler that is set up in this thread. */
 export class LoadedHandler {
   readonly definition: AnyHandler
   readonly resources: unknown
   readonly log: HandlerLogger
-  readonly decoder: Pick<RecordDecoder, 'decode'>
+  readonly decoder: RecordDecoder
   readonly batched: boolean
   readonly transactional: boolean
   readonly #encoder: OutputEncoder
@@ -20,9 +18,7 @@ export class LoadedHandler {
     this.definition = definition
     this.resources = resources
     this.log = log
-    const decoder = new RecordDecoder(definition.key, definition.value)
-    const gainsFromRuns = definition.value !== undefined && [definition.key, definition.value].every(isBuiltIn)
-    this.decoder = gainsFromRuns ? new DecodeAhead(decoder) : decoder
+    this.decoder = new RecordDecoder(definition.key, definition.value)
     this.batched = definition.handleBatch !== undefined
     this.transactional = settings.delivery === 'exactly-once'
     this.#encoder = new OutputEncoder(settings.output)
