@@ -11,6 +11,10 @@ import { type FetchSizes, fetchSizes } from './fetch-sizes.ts'
 const SHORTEST_SIDE_WAIT_MS = 5
 const LONGEST_SIDE_WAIT_MS = 100
 
+/** A fetch costs both sides as much as a thousand records, so this share of the partitions with a backlog go in one. */
+const GATHER_SHARE = 1 / 3
+const MAX_GATHER_MS = 25
+
 const parse = (_id: number, _key: number, version: number, reader: Reader): FetchReply =>
   parseFetchReply(reader.buffer.buffers, version)
 const fetchByName = createAPI<fetchV13.FetchRequest, FetchReply>(1, 12, fetchV12.createRequest, parse)
@@ -55,6 +59,7 @@ export class BrokerFetcher {
   readonly #side: Lane
   #sideWaitMs = SHORTEST_SIDE_WAIT_MS
   #batchBytes = 0
+  #gathering: NodeJS.Timeout | 'over' | undefined
 
   constructor(nodeId: number, host: FetchHost) {
     const lane = (purpose: string): Lane => ({
@@ -94,7 +99,25 @@ export class BrokerFetcher {
     const wanting = free.filter(({ queue }) =>
       isScarce ? queue.bufferedBytes === 0 : queue.waitingBytes < sizes.partitionBytes / 2,
     )
-    if (wanting.length > 0) this.#send(lane, wanting, sizes)
+    if (wanting.length > 0 && !this.#waitsForMore(wanting, behind)) this.#send(lane, wanting, sizes)
+  }
+
+  /** Partitions that still have work wait for company, for half as long as their last fetch has lasted them. */
+  #waitsForMore(wanting: readonly Cursor[], behind: number): boolean {
+    const canWait = wanting.every((cursor) => cursor.isBehind && cursor.bufferedBytes > 0)
+    if (canWait && wanting.length < behind * GATHER_SHARE && this.#gathering !== 'over') {
+      const lastedMs = performance.now() - wanting.at(-1)!.fetchedAt
+      this.#gathering ??= setTimeout(() => this.#endGathering(), Math.min(lastedMs / 2, MAX_GATHER_MS)).unref()
+      return true
+    }
+    clearTimeout(this.#gathering)
+    this.#gathering = undefined
+    return false
+  }
+
+  #endGathering(): void {
+    this.#gathering = 'over'
+    this.fetch()
   }
 
   #send(lane: Lane, cursors: readonly Cursor[], sizes: FetchSizes): void {
@@ -162,12 +185,14 @@ export class BrokerFetcher {
     if (reply.throttleTimeMs > 0 && reply.partitions.length === 0) lane.session.reset()
     else lane.session.answered(reply.sessionId)
 
+    const now = performance.now()
     let hasData = false
     let largestBatch = 0
     for (const partition of reply.partitions) {
       const cursor = lane.session.cursorOf(partition)
       if (cursor?.ticket === lane.ticket) {
         cursor.ticket = undefined
+        cursor.fetchedAt = now
         if (partition.recordBytes > 0 && this.cursors.delete(cursor)) this.cursors.add(cursor)
         largestBatch = Math.max(largestBatch, this.#host.receive(cursor, partition, !hasData))
       }

@@ -36,6 +36,8 @@ export class Cursor implements OwnedPartition {
 
   /** Where the next fetch starts. Meaningless while `lookup` is set. */
   fetchOffset = 0n
+  /** When the last reply for it came, by `performance.now()`. */
+  fetchedAt = 0
   /** What must be asked of the leader before fetching. */
   lookup: Exclude<SeekTarget, bigint> | 'out-of-range' | undefined
   /** Whether the log goes on past `fetchOffset`, as far as is known. */
