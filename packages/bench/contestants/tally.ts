@@ -55,12 +55,18 @@ export function watchTallies(settle?: () => Promise<void>): SharedArrayBuffer {
   const earliest = (cell: number): number => Math.min(...column(cell).filter(Boolean))
   const closed = process.stdin.toArray()
 
+  /** Each look takes a core from a contestant that uses them all, so looks are frequent only near the end. */
+  function untilNextLook(deadline: number): number {
+    const left = ((now() - earliest(FIRST_AT)) * (job.records - sum(COUNT))) / Math.max(sum(COUNT), 1)
+    return Math.max(Math.min(left / 4, deadline - now(), now() - earliest(FIRST_AT), 250), 1)
+  }
+
   async function watch(): Promise<void> {
     while (sum(FIRST_AT) === 0) await sleep(5)
     const [threadCpu, deadline] = [process.threadCpuUsage(), now() + job.seconds * 1000]
     console.log('started')
     if (live) await closed
-    else while (sum(COUNT) < job.records && now() < deadline) await sleep(5)
+    else while (sum(COUNT) < job.records && now() < deadline) await sleep(untilNextLook(deadline))
     if (sum(COUNT) >= job.records) await settle?.()
     const outcome: Outcome = {
       count: sum(COUNT),
