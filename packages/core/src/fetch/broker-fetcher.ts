@@ -4,7 +4,7 @@ import type { Cluster } from '../cluster/cluster.ts'
 import { KafkaCode, KafkaError } from '../cluster/kafka-error.ts'
 import type { ByteBudget } from './byte-budget.ts'
 import type { Cursor, Ticket } from './cursor.ts'
-import { FETCH_BY_ID_VERSION, type FetchReply, type PartitionReply, parseFetchReply } from './fetch-reply.ts'
+import { FETCH_BY_ID_VERSION, type FetchReply, freeReply, type PartitionReply, parseFetchReply } from './fetch-reply.ts'
 import { FetchSession, type PartitionAsk } from './fetch-session.ts'
 import { type FetchSizes, fetchSizes } from './fetch-sizes.ts'
 
@@ -198,6 +198,7 @@ export class BrokerFetcher {
       }
       hasData ||= partition.recordBytes > 0
     }
+    freeReply(reply)
     if (hasData) this.#batchBytes = Math.max(largestBatch, this.#batchBytes * 0.75)
     if (lane === this.#side) {
       this.#sideWaitMs = hasData ? SHORTEST_SIDE_WAIT_MS : Math.min(this.#sideWaitMs * 2, LONGEST_SIDE_WAIT_MS)

@@ -27,6 +27,8 @@ export interface FetchReply {
   readonly errorCode: number
   readonly sessionId: number
   readonly partitions: readonly PartitionReply[]
+  /** The socket's buffers that it was read from. */
+  readonly buffers: readonly Buffer[]
 }
 
 /** Parses the body of a Fetch reply of version 12 or 13, without copying or opening records. */
@@ -43,7 +45,7 @@ export function parseFetchReply(buffers: readonly Buffer[], version: number): Fe
   }
   reader.skipTaggedFields()
   reader.expectEnd()
-  return { throttleTimeMs, errorCode, sessionId, partitions }
+  return { throttleTimeMs, errorCode, sessionId, partitions, buffers }
 }
 
 function parsePartition(reader: ReplyReader, topicKey: string): PartitionReply {
@@ -74,17 +76,17 @@ function parsePartition(reader: ReplyReader, topicKey: string): PartitionReply {
   }
 }
 
-/**
- * Copies a partition's records into `slab`, and frees each socket buffer that held nothing else. Left to the garbage
- * collector, those cause a full collection every 40 MB.
- */
-export function moveRecords({ records }: PartitionReply, slab: Buffer): Buffer {
+export function copyRecords({ records }: PartitionReply, slab: Buffer): Buffer {
   let length = 0
   for (const slice of records) {
     // `copy` and `set` write a whole buffer to shared memory a word at a time; `fill` is a plain memcpy.
     slab.fill(slice, length, length + slice.length)
     length += slice.length
-    if (slice.length === slice.buffer.byteLength) (slice.buffer as ArrayBuffer).transfer(0)
   }
   return slab.subarray(0, length)
+}
+
+/** Frees each buffer that held nothing but this reply. Left to the collector, they cause a full collection every 40 MB. */
+export function freeReply({ buffers }: FetchReply): void {
+  for (const { buffer, length } of buffers) if (length === buffer.byteLength) (buffer as ArrayBuffer).transfer(0)
 }

@@ -6,7 +6,7 @@ import { BrokerFetcher, type FetchHost } from './broker-fetcher.ts'
 import { ByteBudget } from './byte-budget.ts'
 import { cutChunks } from './chunk-cutter.ts'
 import { Cursor, type CursorHost } from './cursor.ts'
-import { moveRecords, type PartitionReply } from './fetch-reply.ts'
+import { copyRecords, type PartitionReply } from './fetch-reply.ts'
 import { topicsOf } from './offset-lookup.ts'
 import { Router, type RouterHost } from './router.ts'
 import { SlabPool } from './slab-pool.ts'
@@ -170,7 +170,7 @@ export class Fetcher implements CursorHost, FetchHost, RouterHost {
   #store(cursor: Cursor, reply: PartitionReply, isFirstWithData: boolean): number {
     const { kafka } = this.cluster.config
     const slab = this.pool.take(reply.recordBytes)
-    const { chunks, epochs, largestBatchBytes, fault } = cutChunks(moveRecords(reply, slab), {
+    const { chunks, epochs, largestBatchBytes, fault } = cutChunks(copyRecords(reply, slab), {
       topic: cursor.topic,
       partition: cursor.partition,
       fetchOffset: cursor.fetchOffset,

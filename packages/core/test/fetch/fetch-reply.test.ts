@@ -52,7 +52,7 @@ const cuts = fc.array(fc.nat(), { maxLength: 40, size: 'max' })
 
 test('a reply reads the same wherever the socket cut it', async () => {
   const property = fc.property(replies, cuts, (reply, places) => {
-    const { partitions, ...head } = parseFetchReply(split(encode(reply), places), reply.version)
+    const { partitions, buffers: _, ...head } = parseFetchReply(split(encode(reply), places), reply.version)
     expect(head).toEqual({ throttleTimeMs: 7, errorCode: 0, sessionId: 42 })
     expect(partitions.map((one) => ({ ...one, records: Buffer.concat(one.records) }))).toEqual(
       reply.topics.flatMap(({ key, partitions: all }) =>
