@@ -15,6 +15,8 @@ export interface ReadLimits {
   readonly maxInflatedBatchBytes: number
   /** About how much to open at a time. */
   readonly segmentBytes?: number
+  /** Segments may be views of the chunk, for a caller that is done with them before the chunk's release and shows them to no user. */
+  readonly borrow?: boolean
 }
 
 /** A batch that cannot be read. `offset` is the first offset that it withholds. */
@@ -80,7 +82,7 @@ export class ChunkReader {
     while (!this.done) {
       let bytes: Buffer
       try {
-        bytes = this.#codec(this.#position) === 0 ? this.#copyPlainRun() : this.#inflateRun()
+        bytes = this.#codec(this.#position) === 0 ? this.#plainRun() : this.#inflateRun()
       } catch (error) {
         throw error instanceof BatchError ? error : this.#error('HEDDLE_CORRUPT_BATCH', messageOf(error))
       }
@@ -92,17 +94,22 @@ export class ChunkReader {
     return undefined
   }
 
-  #copyPlainRun(): Buffer {
+  #plainRun(): Buffer {
     const start = this.#position
     let end = this.#endOf(start)
     while (end - start < this.#segmentBytes && this.#isWhole(end) && this.#codec(end) === 0) end = this.#endOf(end)
-    const bytes = Buffer.allocUnsafe(end - start)
-    // TypedArray#set copies shared memory a word at a time, 25 times slower.
-    this.#bytes.copy(bytes, 0, start, end)
+    const bytes = this.#limits.borrow ? this.#bytes.subarray(start, end) : this.#copy(start, end)
     this.#readRun(
       () => this.#position < end,
       (at, batchEnd) => this.#index(at, bytes, at - start + BATCH_HEADER_BYTES, batchEnd - start),
     )
+    return bytes
+  }
+
+  #copy(start: number, end: number): Buffer {
+    const bytes = Buffer.allocUnsafe(end - start)
+    // TypedArray#set copies shared memory a word at a time, 25 times slower.
+    this.#bytes.copy(bytes, 0, start, end)
     return bytes
   }
 

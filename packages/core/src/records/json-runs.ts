@@ -43,21 +43,22 @@ export class JsonRuns {
 
   /** Ends before a field that is null, long or malformed. */
   #parseRun(segment: Segment, from: number, to: number): unknown[] {
-    const texts: string[] = []
-    for (let i = from; i < to && this.#isShort(segment, i); i++) texts.push(this.#text(segment, i))
-    const values: unknown[] = []
-    if (texts.length < 2) return values
-    const count = texts.push(WIDENER) - 1
+    let count = 0
+    while (from + count < to && this.#isShort(segment, from + count)) count++
+    if (count < 2) return []
+    const texts: string[] = new Array(count + 1)
+    for (let n = 0; n < count; n++) texts[n] = this.#text(segment, from + n)
+    texts[count] = WIDENER
     const wide = texts.join('')
-    try {
-      for (let n = 0, end = 0; n < count; n++) {
-        const start = end
-        end += texts[n]!.length
-        values.push(JSON.parse(wide.slice(start, end)))
+    const values: unknown[] = new Array(count)
+    for (let n = 0, start = 0; n < count; start += texts[n++]!.length) {
+      try {
+        values[n] = JSON.parse(wide.slice(start, start + texts[n]!.length))
+      } catch {
+        // That record fails when its turn comes.
+        this.#runLength = 1
+        return values.slice(0, n)
       }
-    } catch {
-      // That record fails when its turn comes.
-      this.#runLength = 1
     }
     return values
   }

@@ -1,10 +1,11 @@
 import { COLUMNS, Column, type Segment, type SegmentData } from './segment.ts'
 
 /**
- * Copies the first `count` of the chosen records onto one new ArrayBuffer, which may be transferred. Its first
- * `spareBytes`, a multiple of 8, are left for the caller.
+ * Copies the chosen records onto one new ArrayBuffer, which may be transferred. Its first `spareBytes`, a multiple of
+ * 8, are left for the caller.
  */
-export function repack(segment: Segment, chosen: ArrayLike<number>, count: number, spareBytes = 0): SegmentData {
+export function repack(segment: Segment, chosen: readonly number[], spareBytes = 0): SegmentData {
+  const count = chosen.length
   let size = 0
   for (let n = 0; n < count; n++) size += segment.recordBytes(chosen[n]!)
   const indexStart = spareBytes + count * Float64Array.BYTES_PER_ELEMENT

@@ -15,6 +15,9 @@ const STEP_BYTES = 512 * 1024
 /** A thread with this many parts that it has not got to yet needs no more for now. */
 const PARTS_AHEAD = 2
 
+/** Splitting is about a quarter of the work of a part whose handler does little. */
+const SPLITS_PER_PART = 4
+
 /** Chunks that each thread is splitting. */
 const splits = new WeakMap<Slot, number>()
 
@@ -37,12 +40,14 @@ export class SplitChunks implements Dispatcher {
     pass.signal.throwIfAborted()
     const { threads } = pool
     for (const thread of threads) pass.threads.add(thread)
-    const splitter = pool.cheapest((slot) => splits.get(slot) ?? 0)!
+    // Splitting goes to the thread that is ahead. Else one falls ever further behind, and its pieces fill the budget.
+    const unread = this.#unreadParts()
+    const splitter = pool.cheapest((slot) => unread[slot.index]! + (splits.get(slot) ?? 0) / SPLITS_PER_PART)!
     splits.set(splitter, (splits.get(splitter) ?? 0) + 1)
     try {
       let begin: SplitJob['begin'] = { chunk, states: open.states!.memory }
       for (let done = false; !done; begin = undefined) {
-        await pass.until(() => !pass.broken && this.#hasRoom(threads))
+        await pass.until(() => !pass.broken && this.#hasRoom())
         done = await this.#inflated.withRoom(pass.signal, () => this.#step(threads, splitter, open, begin))
       }
     } finally {
@@ -70,11 +75,16 @@ export class SplitChunks implements Dispatcher {
   }
 
   /** Within the partition's share, and wanted by some thread. */
-  #hasRoom(threads: readonly Thread[]): boolean {
+  #hasRoom(): boolean {
     const { parts, heldBytes, owned } = this.#pass
     if (parts.size > 0 && heldBytes >= owned.share) return false
-    const unread = threads.map(() => 0)
-    for (const { stage, thread } of parts.values()) if (stage === 'sent') unread[thread.index]!++
-    return unread.some((count) => count < PARTS_AHEAD)
+    return this.#unreadParts().some((count) => count < PARTS_AHEAD)
+  }
+
+  /** By thread. */
+  #unreadParts(): number[] {
+    const unread = this.#pool.slots.map(() => 0)
+    for (const { stage, thread } of this.#pass.parts.values()) if (stage === 'sent') unread[thread.index]!++
+    return unread
   }
 }

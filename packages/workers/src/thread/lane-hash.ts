@@ -5,10 +5,12 @@
 export function laneOf(bytes: Uint8Array, start: number, length: number, seed: number): number {
   let low = seed ^ length
   let high = Math.imul(seed, 0x2c1b3c6d) + length
-  for (let i = start, end = start + length; i < end; i++) {
-    low = Math.imul(low ^ bytes[i]!, 0x9e3779b1)
+  for (let at = start, end = start + length; at < end; ) {
+    let word = bytes[at++]!
+    for (let shift = 8; shift < 32 && at < end; shift += 8) word |= bytes[at++]! << shift
+    low = Math.imul(low ^ word, 0x9e3779b1)
     low ^= low >>> 15
-    high = Math.imul(high + bytes[i]!, 0x85ebca6b)
+    high = Math.imul(high + word, 0x85ebca6b)
     high ^= high >>> 13
   }
   return (Math.imul(high, 0x27d4eb2f) >>> 11) * 2 ** 32 + (Math.imul(low, 0x165667b1) >>> 0)

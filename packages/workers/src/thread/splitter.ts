@@ -16,6 +16,8 @@ interface OpenSplit {
   readonly chunk: OpenedChunk
   readonly slots: Uint8Array
   readonly handler: LoadedHandler
+  /** Its lanes come from the handler's `orderBy`. */
+  readonly byHandler: boolean
   readonly dropped: AbortController
 }
 
@@ -36,19 +38,19 @@ export class Splitter {
   async split({ feed, begin, maxBytes }: SplitJob): Promise<SplitResult> {
     if (begin !== undefined) {
       const { slots } = new ChunkStates(begin.states)
-      // Each piece of a segment crosses threads twice, so few large ones cost less.
-      const limits = { ...this.#settings.read, segmentBytes: maxBytes / 2 }
-      const chunk = new OpenedChunk(begin.chunk, slots, limits, (batch) => this.#main.tell('unreadable', feed, batch))
       const handler = this.#handlerOf(begin.chunk.topic)
-      this.#open.set(feed, { feed, chunk, slots, handler, dropped: new AbortController() })
+      const byHandler = this.#settings.ordering === 'key' && handler.definition.orderBy !== undefined
+      // Each piece of a segment crosses threads twice, so few large ones cost less.
+      const limits = { ...this.#settings.read, segmentBytes: maxBytes / 2, borrow: !byHandler }
+      const chunk = new OpenedChunk(begin.chunk, slots, limits, (batch) => this.#main.tell('unreadable', feed, batch))
+      this.#open.set(feed, { feed, chunk, slots, handler, byHandler, dropped: new AbortController() })
     }
     const open = this.#open.get(feed)!
-    const byHandler = this.#settings.ordering === 'key' && open.handler.definition.orderBy !== undefined
     const piecesByThread = Array.from({ length: this.#settings.threads }, (): Piece[] => [])
     for (let bytes = 0; bytes < maxBytes && !open.chunk.done; ) {
       const segment = open.chunk.next()
       if (segment === undefined) break
-      const lanes = byHandler ? await this.#lanesByHandler(segment, open) : this.#lanesByKey(segment)
+      const lanes = open.byHandler ? await this.#lanesByHandler(segment, open) : this.#lanesByKey(segment)
       open.dropped.signal.throwIfAborted()
       this.#deal(segment, lanes, open.slots, piecesByThread)
       bytes += segment.size
@@ -119,7 +121,7 @@ export class Splitter {
     }
     chosen.forEach((indexes, thread) => {
       if (indexes.length === 0) return
-      const data = repack(segment, indexes, indexes.length, indexes.length * Float64Array.BYTES_PER_ELEMENT)
+      const data = repack(segment, indexes, indexes.length * Float64Array.BYTES_PER_ELEMENT)
       const own = new Float64Array(data.bytes.buffer, 0, indexes.length)
       for (let n = 0; n < own.length; n++) own[n] = lanes[indexes[n]!]!
       piecesByThread[thread]!.push({ ...data, lanes: own })

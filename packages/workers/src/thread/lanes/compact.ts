@@ -23,7 +23,7 @@ export function compact(feed: Feed): void {
 /** Gives the calls, which are all in `segment`, a segment of their own. */
 export function moveOut(segment: Segment, calls: readonly Call[]): void {
   const indexes = calls.map((call) => call.index)
-  const copy = new Segment(repack(segment, indexes, calls.length))
+  const copy = new Segment(repack(segment, indexes))
   calls.forEach((call, index) => {
     call.segment = copy
     call.index = index
