@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { closeSync, existsSync, globSync, openSync, readSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { Child, run } from '@heddle/integration/child'
@@ -25,6 +25,8 @@ export interface Arena extends AsyncDisposable {
   settings: Settings
   client: ClusterClient
   networks: Record<'plain' | NonNullable<Scenario['network']>, Pick<Job, 'brokers' | 'ca'>>
+  /** Brings a topic's log into the page cache, or the first to read it would pay for the disk and the rest would not. */
+  warm(topic: string): void
 }
 
 export async function openArena(settings: Settings): Promise<Arena> {
@@ -35,10 +37,11 @@ export async function openArena(settings: Settings): Promise<Arena> {
     await run('keytool', ['-genkeypair', '-keyalg', 'EC', ...store, ...subject])
   }
   const ca = await run('keytool', ['-exportcert', '-rfc', ...store])
+  // Apart, so that a smoke run's topics never burden a measurement.
+  const directory = join(benchDirectory, settings.scale === 1 ? 'kafka' : 'kafka-scaled')
   const kafka = await startKafka({
     fullSpeed: true,
-    // Apart, so that a smoke run's topics never burden a measurement.
-    directory: join(benchDirectory, settings.scale === 1 ? 'kafka' : 'kafka-scaled'),
+    directory,
     listeners: { TLS: { protocol: 'SSL' } },
     properties: {
       'ssl.keystore.location': keystore,
@@ -58,11 +61,20 @@ export async function openArena(settings: Settings): Promise<Arena> {
       tls: { brokers: kafka.listener('TLS'), ca },
       delayed: { brokers: proxy.brokers },
     },
+    warm: (topic) => globSync(join(directory, `*/${topic}-*/*.log`)).forEach(readThrough),
     async [Symbol.asyncDispose]() {
       await kafka.stop('SIGTERM')
       await Promise.all([client.close(), proxy.close()])
     },
   }
+}
+
+const scratch = Buffer.alloc(2 ** 20)
+
+function readThrough(file: string): void {
+  const descriptor = openSync(file, 'r')
+  while (readSync(descriptor, scratch) > 0);
+  closeSync(descriptor)
 }
 
 /** Starts one of a contestant's processes. */

@@ -60,6 +60,7 @@ async function runOnce(
   const outputTopic = scenario.workload === 'pipe' ? await client.createTopic(12) : undefined
   const groups = Array.from({ length: processes }, () => client.name('bench'))
   const children: Child[] = []
+  arena.warm(topic.name)
   try {
     const partitionOffsets = all.map((partition) => ({ partition, offset: partition < topic.filled ? start : 0n }))
     for (const groupId of groups)
