@@ -3,8 +3,8 @@
  * once in 2^53 pairs, which costs them only their concurrency.
  */
 export function laneOf(bytes: Uint8Array, start: number, length: number, seed: number): number {
-  let low = seed ^ length
-  let high = Math.imul(seed, 0x2c1b3c6d) + length
+  let low = Math.imul(seed ^ length, 0x297a2d39)
+  let high = Math.imul(seed + length, 0x2c1b3c6d)
   for (let at = start, end = start + length; at < end; ) {
     let word = bytes[at++]!
     for (let shift = 8; shift < 32 && at < end; shift += 8) word |= bytes[at++]! << shift
