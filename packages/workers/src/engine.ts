@@ -14,6 +14,7 @@ import type { Plan } from './plan.ts'
 import { startInline } from './pool/inline-thread.ts'
 import { Pool } from './pool/pool.ts'
 import type { Thread } from './pool/thread.ts'
+import { threadLimits } from './pool/thread-limits.ts'
 import { startWorkerThread } from './pool/worker-thread.ts'
 import { reviveError } from './protocol/error-report.ts'
 import type { MainApi, OutputPurpose } from './protocol/messages.ts'
@@ -154,12 +155,11 @@ export class Engine implements AssignmentContext {
 
   #startThread(thread: number, main: MainApi): Thread {
     const { placement, settings, options, preload, config } = this.plan
-    const { handlerConfig, resourceLimits } = options
     const common = {
       thread,
       settings,
       tuning: this.tuning,
-      handlerConfig,
+      handlerConfig: options.handlerConfig,
       preload,
       logLevel: config.log.level ?? 'debug',
       clientId: config.kafka['client.id'],
@@ -168,7 +168,7 @@ export class Engine implements AssignmentContext {
     return startWorkerThread(
       { ...common, handlers: placement.handlers, memory: this.memory.memory },
       main,
-      resourceLimits ?? {},
+      threadLimits(options),
     )
   }
 

@@ -154,7 +154,9 @@ export const processorOptions = z.strictObject({
       maxOldGenerationSizeMb: count.optional().describe("A thread's main heap."),
       maxYoungGenerationSizeMb: count
         .optional()
-        .describe("A thread's heap for new objects; 24 if only the main heap is limited."),
+        .describe(
+          "A thread's heap for new objects: 48, or 24 if the main heap is limited. With a `concurrency` of 1,000 or more, V8 chooses.",
+        ),
       stackSizeMb: count.optional().describe("A thread's stack."),
     })
     .optional()

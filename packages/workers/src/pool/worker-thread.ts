@@ -5,9 +5,6 @@ import { PortLink } from '../protocol/link.ts'
 import type { MainApi, ThreadStart, WorkerApi } from '../protocol/messages.ts'
 import { type Thread, utilizationMeter } from './thread.ts'
 
-/** Node lends a thread 16 MB to end in. A young heap with more to promote than that aborts the whole process instead. */
-const SAFE_YOUNG_MB = 24
-
 /** Beside this file once built, and with this file's extension. */
 function threadFile(): string {
   const here = import.meta.url
@@ -15,7 +12,11 @@ function threadFile(): string {
 }
 
 /** A pool of one, because `piscina.run` cannot name a thread and key order must. */
-export function startWorkerThread(start: Omit<ThreadStart, 'port'>, main: MainApi, limits: ResourceLimits): Thread {
+export function startWorkerThread(
+  start: Omit<ThreadStart, 'port'>,
+  main: MainApi,
+  resourceLimits: ResourceLimits,
+): Thread {
   const pool = new Piscina({
     filename: threadFile(),
     minThreads: 1,
@@ -23,9 +24,7 @@ export function startWorkerThread(start: Omit<ThreadStart, 'port'>, main: MainAp
     // The default blocks an idle thread's event loop, and with it the user's timers and keep-alives.
     atomics: 'disabled',
     recordTiming: false,
-    resourceLimits: limits.maxOldGenerationSizeMb
-      ? { ...limits, maxYoungGenerationSizeMb: limits.maxYoungGenerationSizeMb ?? SAFE_YOUNG_MB }
-      : limits,
+    resourceLimits,
   })
   const worker = pool.threads[0]!
   const { port1, port2 } = new MessageChannel()
