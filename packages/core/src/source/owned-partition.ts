@@ -45,8 +45,8 @@ export interface SourceListener {
    * member; the source then moves on without waiting.
    */
   revoked(partitions: readonly OwnedPartition[], deadline: AbortSignal): Promise<void>
-  /** Others may own these already, or their topic was deleted. Commits for them are no longer sent. */
-  lost(partitions: readonly OwnedPartition[]): Promise<void>
+  /** Others may own these already, or their topic was `deleted`. Commits for them are no longer sent. */
+  lost(partitions: readonly OwnedPartition[], deleted?: boolean): Promise<void>
   /** A chunk can be taken, or `position`, `endOffset` or `error` changed. Never called from inside a partition's method. */
   changed(partition: OwnedPartition): void
   /** The log was truncated below the position: chunks taken so far are void, and reading goes on from `position`. */

@@ -151,7 +151,7 @@ export class Ownership {
     this.#cluster.config.log.warn({ topics }, `Deleted while being read: ${topics.join(', ')}. Its offsets are void`)
     this.release(cursors)
     for (const cursor of cursors) this.#orphans.set(partitionName(cursor), cursor)
-    const lost = this.#listener.lost(cursors).catch(this.#fail)
+    const lost = this.#listener.lost(cursors, true).catch(this.#fail)
     this.#ownCall = Promise.all([this.#ownCall, lost])
     this.#watchOrphans(0)
   }

@@ -132,7 +132,7 @@ export class StartPositions {
       const found = await listOffsets(this.#cluster, open, (partition) => targetIn(starts, partition))
       const backlog = sum(await listOffsets(this.#cluster, partitions, () => 'latest')) - sum(found) - sum(pinned)
       const fields = { topics: topicsOf(partitions), partitions: partitions.length, backlog: Number(backlog) }
-      log.info(fields, `The group has no offsets here yet, and starts with a backlog of ${backlog} records`)
+      log.info(fields, `The group has no offsets here yet, and starts with a backlog of ${backlog}`)
     } catch (error) {
       log.debug({ reason: messageOf(error) }, 'The backlog could not be measured')
     }

@@ -37,9 +37,7 @@ describe.concurrent('topics', () => {
       if (state === 'running') await s.waitFor('done', 20)
       s.open(1)
       await until(() => [...s.offsets('done'), ...s.offsets('threw')].includes(5))
-      // If the last commit is what finds the topic gone, the stop says that it could not commit.
-      if (state === 'paused') await first.stop().catch((error) => expect(error.code).toBe('HEDDLE_UNCLEAN_STOP'))
-      else await first.stop()
+      await first.stop()
 
       await s.runToEnd(options)
       const handled = new Set(s.of('done').map(({ key }) => key))

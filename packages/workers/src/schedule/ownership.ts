@@ -25,6 +25,13 @@ export interface OwnershipOptions {
   readonly rebalanceTimeoutMs: number
 }
 
+interface Ending {
+  /** Why the last commit failed. */
+  readonly failure?: Error | undefined
+  /** The records went with their topic, so none will run again. */
+  readonly deleted?: boolean
+}
+
 /** The partitions that this member owns, and the steps by which it takes them up and gives them away. */
 export class Ownership implements SourceListener {
   readonly assignments = new Map<string, Assignment>()
@@ -124,13 +131,13 @@ export class Ownership implements SourceListener {
       if (seemedToFit && failure === undefined && !fits()) failure = await drainAll().then(() => this.#commit(deadline))
       for (const assignment of leaving) assignment.drop()
       await this.#tell('onPartitionsRevoked', partitions, deadline)
-      this.#release('revoked', leaving, startedAt, failure)
+      this.#release('revoked', leaving, startedAt, { failure })
     })
   }
 
-  async lost(partitions: readonly OwnedPartition[]): Promise<void> {
+  async lost(partitions: readonly OwnedPartition[], deleted = false): Promise<void> {
     const { listener } = this.#options
-    this.#release('lost', this.#find(partitions), performance.now())
+    this.#release('lost', this.#find(partitions), performance.now(), { deleted })
     await this.#tell(listener.onPartitionsLost ? 'onPartitionsLost' : 'onPartitionsRevoked', partitions, undefined)
   }
 
@@ -168,7 +175,12 @@ export class Ownership implements SourceListener {
     }
   }
 
-  #release(kind: 'revoked' | 'lost', assignments: readonly Assignment[], startedAt: number, failure?: Error): void {
+  #release(
+    kind: 'revoked' | 'lost',
+    assignments: readonly Assignment[],
+    startedAt: number,
+    { failure, deleted }: Ending = {},
+  ): void {
     const { delivery, reporter } = this.#options.context()
     const owned = assignments.filter((assignment) => this.assignments.get(assignment.name) === assignment)
     let repeats = 0
@@ -180,7 +192,7 @@ export class Ownership implements SourceListener {
       const { started, unstarted } = unrecorded(assignment.pass)
       if (delivery === 'at-most-once')
         reporter.lost(assignment.owned, assignment.pass.progress.started(), undefined, unstarted)
-      else repeats += started
+      else if (!deleted) repeats += started
     }
     if (this.#stopBy < Infinity && repeats > 0 && (failure !== undefined || kind === 'lost')) {
       const why = failure === undefined ? 'its partitions were lost' : `its last commit failed: ${failure.message}`
