@@ -1,7 +1,7 @@
 import { parseJson } from './deserializers.ts'
 import { COLUMNS, type Segment } from './segment.ts'
 
-const MAX_RUN = 64
+const MAX_RUN = 128
 
 /** A longer text loses more by being widened than a run can gain. */
 const MAX_TEXT_BYTES = 512
@@ -32,7 +32,8 @@ export class JsonRuns {
     const inOrder = segment === this.#segment && i === this.#nextIndex
     this.#nextIndex = i + 1
     // A segment can be large, and is not kept past its last record.
-    this.#segment = i + 1 < segment.count ? segment : undefined
+    if (i + 1 === segment.count) this.#segment = undefined
+    else if (!inOrder) this.#segment = segment
     const usedUp = this.#taken === this.#values.length
     if (inOrder && !usedUp) return this.#values[this.#taken++]
     this.#runLength = inOrder || (i === 0 && usedUp) ? Math.min(this.#runLength * 2, MAX_RUN) : 1

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
 import { keyLane, range, scene } from './scene.ts'
-import { batched, byAccount, single } from './scripted.ts'
+import { batched, byAccount, ordersByOwnBytes, single, wantsOwnBytes } from './scripted.ts'
 
 describe.concurrent('partition order', () => {
   test.for([2, 0])(
@@ -132,6 +132,17 @@ describe.concurrent('key order', () => {
     expect(s.of('done')).toHaveLength(300)
     s.expectLanesInOrder((event) => event.offset % 5)
     expect((await rig.readTopic(dead)).map(({ key }) => String(key))).toEqual(['none'])
+  })
+
+  test.for([
+    ['a handler in partition order', 'partition', wantsOwnBytes],
+    ['a handler in key order', 'key', wantsOwnBytes],
+    ['orderBy', 'key', ordersByOwnBytes],
+  ])('%s never sees the shared memory that records are fetched into', async ([_, ordering, handler], t) => {
+    const s = await scene(t)
+    await s.produce(range(20).map((n) => ({ key: `k${n}`, padding: 'x'.repeat(2000) })))
+    await s.runToEnd({ ordering, handler, deadLetter: { topic: await rig.createTopic(1) } })
+    expect(s.of('done')).toHaveLength(20)
   })
 
   test('with no ordering, records of one key run at once', async (t) => {

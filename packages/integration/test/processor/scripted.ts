@@ -91,6 +91,17 @@ export const single = defineHandler(import.meta.url, { ...common, handle })
 
 export const byAccount = defineHandler(import.meta.url, { ...common, handle, orderBy: ({ value }) => value.account.id })
 
+function ownBytes({ raw }) {
+  if (raw.value.buffer instanceof SharedArrayBuffer) throw errors.final()
+}
+
+export const wantsOwnBytes = defineHandler(import.meta.url, {
+  ...common,
+  handle: (record, context) => ownBytes(record) ?? handle(record, context),
+})
+
+export const ordersByOwnBytes = defineHandler(import.meta.url, { ...common, handle, orderBy: ownBytes })
+
 export const batched = defineHandler(import.meta.url, {
   ...common,
   async handleBatch(records, context) {

@@ -10,10 +10,7 @@ import type { InflatedBudget } from './inflated-budget.ts'
 import type { Dispatcher, Pass } from './pass.ts'
 
 /** What one step of a split inflates. */
-const STEP_BYTES = 512 * 1024
-
-/** A thread with this many parts that it has not got to yet needs no more for now. */
-const PARTS_AHEAD = 2
+const STEP_BYTES = 2 ** 20
 
 /** Splitting is about a quarter of the work of a part whose handler does little. */
 const SPLITS_PER_PART = 4
@@ -74,11 +71,11 @@ export class SplitChunks implements Dispatcher {
     return done
   }
 
-  /** Within the partition's share, and wanted by some thread. */
+  /** Within the partition's share, and some thread has opened all that it was sent. */
   #hasRoom(): boolean {
     const { parts, heldBytes, owned } = this.#pass
     if (parts.size > 0 && heldBytes >= owned.share) return false
-    return this.#unreadParts().some((count) => count < PARTS_AHEAD)
+    return this.#unreadParts().includes(0)
   }
 
   /** By thread. */

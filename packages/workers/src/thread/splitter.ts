@@ -41,7 +41,7 @@ export class Splitter {
       const handler = this.#handlerOf(begin.chunk.topic)
       const byHandler = this.#settings.ordering === 'key' && handler.definition.orderBy !== undefined
       // Each piece of a segment crosses threads twice, so few large ones cost less.
-      const limits = { ...this.#settings.read, segmentBytes: maxBytes / 2, borrow: !byHandler }
+      const limits = { ...this.#settings.read, segmentBytes: maxBytes / 4, borrow: !byHandler }
       const chunk = new OpenedChunk(begin.chunk, slots, limits, (batch) => this.#main.tell('unreadable', feed, batch))
       this.#open.set(feed, { feed, chunk, slots, handler, byHandler, dropped: new AbortController() })
     }
@@ -109,14 +109,17 @@ export class Splitter {
     return laneOf(bytes, 0, bytes.length, seed)
   }
 
+  #inTurn(): number {
+    this.#nextThread = (this.#nextThread + 1) % this.#settings.threads
+    return this.#nextThread
+  }
+
   #deal(segment: Segment, lanes: Float64Array, slots: Uint8Array, piecesByThread: Piece[][]): void {
     const { threads, ordering } = this.#settings
     const chosen = piecesByThread.map((): number[] => [])
     for (let i = 0; i < lanes.length; i++) {
       if (slots[segment.slot(i)] === State.finished) continue
-      const thread =
-        ordering === 'key' ? threadOfLane(Math.abs(lanes[i]!), segment.partition, threads) : this.#nextThread
-      this.#nextThread = (this.#nextThread + 1) % threads
+      const thread = ordering === 'key' ? threadOfLane(Math.abs(lanes[i]!), segment.partition, threads) : this.#inTurn()
       chosen[thread]!.push(i)
     }
     chosen.forEach((indexes, thread) => {

@@ -18,7 +18,7 @@ const SLICE_MS = 5
 const SLICE_MS_PER_RUNNER = 0.01
 
 /** Reading the clock costs as much as a tenth of a record, so at full speed it is read once in this many. */
-const MAX_STRIDE = 64
+const MAX_STRIDE = 128
 const MAX_SAMPLES = 256
 
 /** Makes calls one after another under one permit. */
