@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { resolveClientConfig } from '@heddle/core/config/client-options'
+import type { Chunk } from '@heddle/core/records/chunk'
 import { ChunkSource } from '@heddle/core/source/chunk-source'
 import type { OwnedPartition } from '@heddle/core/source/owned-partition'
 import { expect, onTestFinished, test } from 'vitest'
@@ -48,6 +49,18 @@ test('when nothing is released, buffered bytes level off at the budget', async (
   await sleep(200)
   expect(peak.bytes).toBeGreaterThan(budget / 2)
   expect(peak.bytes).toBeLessThan(budget * 1.2)
+})
+
+test('a partition that always has a chunk in hand is fetched again, though no other wants to join it', async () => {
+  let inHand: Chunk | undefined
+  const { source } = await readBacklog(12, 60, 1_000_000, (owned) => {
+    for (let chunk = owned.partition === 0 && owned.take(); chunk; chunk = owned.take()) {
+      if (inHand) owned.release(inHand)
+      inHand = chunk
+    }
+  })
+  await until(() => source.partitions[0]!.position === 60n)
+  expect(source.partitions.slice(1).map(({ position }) => position)).toEqual(Array(11).fill(0n))
 })
 
 test('stuck partitions that overfill the budget do not starve the one that works', async () => {
