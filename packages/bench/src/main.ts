@@ -38,6 +38,8 @@ async function runScenario(
   contestants: readonly ContestantName[],
 ): Promise<ScenarioResults> {
   const measure = await prepare(arena, SCENARIOS[scenario]!)
+  // Unscored, so that the broker's compiler does not share the cores with the first round. A failure shows in that round.
+  if (!SCENARIOS[scenario]!.kind) await measure(contestants[0]!).catch(() => {})
   const results = new Map(contestants.map((name) => [name, [] as Figures[]]))
   for (let round = 0; round < plan.rounds; round++) {
     for (const [name, rounds] of results) {

@@ -67,7 +67,6 @@ const headline: Record<string, Scenario> = {
   },
   json: {
     workload: 'json',
-    records: 7_000_000,
     contestants: ['heddle', 'heddle-consumer', ...NODE, 'platformatic-2', 'java'],
     targets: [
       ...JSON_TARGETS,
@@ -93,7 +92,6 @@ const headline: Record<string, Scenario> = {
   },
   pipe: {
     workload: 'pipe',
-    records: 2_500_000,
     contestants: ['heddle', 'heddle-eos', ...NODE, 'java'],
     targets: [ratio(4, 'node'), ratio(1, 'java'), ratio(0.7, 'heddle', 'heddle-eos'), ratio(1, 'node', 'heddle-eos')],
   },
@@ -103,7 +101,6 @@ const keys: Record<string, Scenario> = {
   'json-by-key': {
     workload: 'json',
     keyOrder: true,
-    records: 5_000_000,
     contestants: ['heddle', 'parallel-consumer'],
     targets: [ratio(10, 'parallel-consumer')],
   },
