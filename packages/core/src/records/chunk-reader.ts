@@ -44,7 +44,7 @@ export class BatchError extends HeddleError {
 
 const records = new RecordIndex()
 
-/** Opens a chunk a segment at a time: checks CRCs, inflates, and copies out of shared memory. */
+/** Opens a chunk a segment at a time: checks CRCs, inflates, and unless it may borrow, copies out of shared memory. */
 export class ChunkReader {
   #position = 0
   readonly #chunk: Chunk
@@ -116,14 +116,14 @@ export class ChunkReader {
   #inflateRun(): Buffer {
     let bytes: Buffer = Buffer.alloc(0)
     let size = 0
+    const enough = Math.ceil(this.#segmentBytes / 4)
     this.#readRun(
-      () => size < this.#segmentBytes / 4 && this.#isWhole(this.#position) && this.#codec(this.#position) !== 0,
+      () => size < enough && this.#isWhole(this.#position) && this.#codec(this.#position) !== 0,
       (at, batchEnd) => {
         const body = this.#inflate(at, batchEnd)
         if (size === 0) bytes = body
         else {
-          if (size + body.length > bytes.length)
-            bytes = Buffer.concat([bytes], size + body.length + this.#segmentBytes / 4)
+          if (size + body.length > bytes.length) bytes = Buffer.concat([bytes], size + body.length + enough)
           body.copy(bytes, size)
         }
         this.#index(at, bytes, size, size + body.length)

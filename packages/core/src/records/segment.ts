@@ -30,7 +30,7 @@ export interface SegmentData {
   readonly timestamps: Float64Array
 }
 
-/** Checked and inflated records of one chunk, in offset order: private bytes and an index, with no object per record. */
+/** Checked and inflated records of one chunk, in offset order: bytes and an index, with no object per record. */
 export class Segment implements SegmentData {
   readonly topic: string
   readonly partition: number

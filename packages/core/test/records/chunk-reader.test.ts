@@ -27,6 +27,11 @@ test('any mix of codecs, gaps, headers and 64-bit offsets reads back from any st
   await fc.assert(property, seeded)
 })
 
+test('small compressed batches share a segment, whatever size is asked for', () => {
+  const batches = numbered(0, 10, String).map((record) => encodeBatch([record], { codec: 'gzip' }))
+  expect(openChunk(batches, 0n, 10n, { segmentBytes: 1001.5 }).next()!.count).toBe(10)
+})
+
 test('records that are copied out of a segment keep their contents', async () => {
   const property = fc.property(logs, fc.nat(255), ({ start, end, batches }, mask) => {
     const segment = openChunk(
