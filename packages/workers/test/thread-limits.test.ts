@@ -1,11 +1,17 @@
 import { expect, test } from 'vitest'
 import { threadLimits } from '../src/pool/thread-limits.ts'
 
+const GIB = 2 ** 30
+
 test.for([
   ['by default', {}, 48],
   ['with many calls in flight', { concurrency: 1000 }, undefined],
   ['with a limited main heap', { concurrency: 1000, resourceLimits: { maxOldGenerationSizeMb: 100 } }, 24],
   ['where the user names it', { resourceLimits: { maxOldGenerationSizeMb: 100, maxYoungGenerationSizeMb: 5 } }, 5],
 ])("a thread's young heap %s", ([_, options, young]) => {
-  expect(threadLimits(options)).toEqual({ ...options.resourceLimits, maxYoungGenerationSizeMb: young })
+  expect(threadLimits(options, 8 * GIB)).toEqual({ ...options.resourceLimits, maxYoungGenerationSizeMb: young })
+})
+
+test('in a small container, V8 keeps its smaller young heap', () => {
+  expect(threadLimits({}, GIB).maxYoungGenerationSizeMb).toBeUndefined()
 })

@@ -1,3 +1,4 @@
+import { totalmem } from 'node:os'
 import type { ResourceLimits } from 'node:worker_threads'
 
 /** Node lends a thread 16 MB to end in. A young heap with more to promote than that aborts the whole process instead. */
@@ -7,14 +8,20 @@ const SAFE_YOUNG_MB = 24
 const LEAN_YOUNG_MB = 48
 const MANY_CALLS = 1000
 
+/** With less memory, V8's own choice is no larger. */
+const ROOMY_BYTES = 3 * 2 ** 30
+
 interface LimitOptions {
   readonly resourceLimits?: ResourceLimits | undefined
   readonly concurrency?: number | undefined
 }
 
 /** The user's limits for a thread, with a size for the young heap where they give none. */
-export function threadLimits({ resourceLimits = {}, concurrency = 0 }: LimitOptions): ResourceLimits {
-  const lean = concurrency < MANY_CALLS ? LEAN_YOUNG_MB : undefined
+export function threadLimits(
+  { resourceLimits = {}, concurrency = 0 }: LimitOptions,
+  memoryBytes: number = Math.min(process.constrainedMemory() || Infinity, totalmem()),
+): ResourceLimits {
+  const lean = concurrency < MANY_CALLS && memoryBytes > ROOMY_BYTES ? LEAN_YOUNG_MB : undefined
   const young = resourceLimits.maxOldGenerationSizeMb ? SAFE_YOUNG_MB : lean
   return { ...resourceLimits, maxYoungGenerationSizeMb: resourceLimits.maxYoungGenerationSizeMb ?? young }
 }

@@ -16,6 +16,11 @@ export class InflatedBudget {
     this.#maxBytes = maxBytes
   }
 
+  /** What one split may inflate, so that all of them together overshoot by a quarter. */
+  get splitBytes(): number {
+    return this.#maxBytes / this.#maxSplits / 4
+  }
+
   /** Sets what `holder` holds now. */
   charge(holder: object, bytes: number): void {
     if (bytes === 0) this.#excused.delete(holder)

@@ -55,7 +55,7 @@ export class SplitChunks implements Dispatcher {
   async #step(threads: readonly Thread[], splitter: Slot, open: OpenChunk, begin: SplitJob['begin']): Promise<boolean> {
     const pass = this.#pass
     pass.signal.throwIfAborted()
-    const maxBytes = Math.min(STEP_BYTES, pass.owned.share / 2)
+    const maxBytes = Math.min(STEP_BYTES, pass.owned.share / 2, this.#inflated.splitBytes)
     const { piecesByThread, done } = await threads[splitter.index]!.link.ask('split', {
       feed: pass.id,
       begin,
