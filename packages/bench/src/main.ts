@@ -38,13 +38,14 @@ async function runScenario(
   contestants: readonly ContestantName[],
 ): Promise<ScenarioResults> {
   const measure = await prepare(arena, SCENARIOS[scenario]!)
-  // Unscored, so that the broker's compiler does not share the cores with the first round. A failure shows in that round.
-  if (!SCENARIOS[scenario]!.kind) await measure(contestants[0]!).catch(() => {})
   const results = new Map(contestants.map((name) => [name, [] as Figures[]]))
-  for (let round = 0; round < plan.rounds; round++) {
-    for (const [name, rounds] of results) {
+  // Round 0 is one unscored run, so that the broker's compiler does not share the cores with round 1.
+  const warmsUp = !SCENARIOS[scenario]!.kind && !plan.profileDirectory
+  for (let round = warmsUp ? 0 : 1; round <= plan.rounds; round++) {
+    for (const [name, rounds] of [...results].slice(0, round === 0 ? 1 : undefined)) {
       try {
         const figures = await measure(name)
+        if (round === 0) continue
         rounds.push(figures)
         const parts = Object.entries(figures).map(([metric, value]) => `${format(value)} ${METRICS[metric as Metric]}`)
         console.error(`${scenario} ${name}: ${parts.join('; ')}`)

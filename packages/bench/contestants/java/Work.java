@@ -98,11 +98,19 @@ final class Work {
     var system = (com.sun.management.OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
     while (firstAt == 0) sleep(5);
     long cpu = system.getProcessCpuTime(), deadline = firstAt + (long) (JOB.get("seconds").asDouble() * 1e9);
-    while (count.sum() < JOB.get("records").asLong() && System.nanoTime() < deadline) sleep(5);
+    while (count.sum() < JOB.get("records").asLong() && System.nanoTime() < deadline) sleep(untilNextLook(deadline));
     System.out.printf(Locale.ROOT, "{\"count\":%d,\"checksum\":%d,\"firstAt\":%f,\"lastAt\":%f,\"cpuMs\":%f}%n",
         count.sum(), checksum.sum(), firstAt / 1e6, System.nanoTime() / 1e6, (system.getProcessCpuTime() - cpu) / 1e6);
     System.in.readAllBytes();
     Runtime.getRuntime().halt(0);
+  }
+
+  /** As in tally.ts: seldom, until the end is near. */
+  private static long untilNextLook(long deadline) {
+    double elapsed = System.nanoTime() - firstAt, done = Math.max(count.sum(), 1);
+    double left = elapsed * (JOB.get("records").asLong() - done) / done;
+    double nanos = Math.min(Math.min(left / 4, elapsed), deadline - System.nanoTime());
+    return (long) Math.max(Math.min(nanos / 1e6, 250), 1);
   }
 
   private static void sleep(long ms) {
