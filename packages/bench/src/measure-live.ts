@@ -35,11 +35,14 @@ export async function measureLive(arena: Arena, scenario: Scenario, name: Contes
     members.push(await launch(arena, scenario, name, task))
     await members[0]!.waitFor(/^started$/m)
     const failures: unknown[] = []
+    const sends: Promise<unknown>[] = []
     for (let id = 1, startedAt = now(); id < records; id++) {
       while (now() < startedAt + id) await sleep(1)
       if (joins && id === WARM_UP) members.push(await launch(arena, scenario, name, task))
-      send(id).catch((error) => failures.push(error))
+      sends.push(send(id).catch((error) => failures.push(error)))
     }
+    // The producer can fall behind a broker that has just started.
+    await Promise.all(sends)
     await sleep(1000)
     if (failures.length > 0) throw failures[0]
     for (const member of members) member.stdin.end()
