@@ -23,11 +23,6 @@ const stringDeserializer: Deserializer<string | null> = {
   deserialize: (bytes) => (bytes === null ? null : bytes.toString()),
 }
 
-const jsonDeserializer: Deserializer<unknown> = {
-  fromJson: (value) => value,
-  deserialize: (bytes) => (bytes === null ? null : parseJson(bytes.toString())),
-}
-
 /** The bytes as they are, or null. */
 export function bytes(): Deserializer<Buffer | null> {
   return bytesDeserializer
@@ -44,11 +39,11 @@ export function json<Schema extends StandardSchemaV1>(
   schema: Schema,
 ): Deserializer<StandardSchemaV1.InferOutput<Schema>>
 export function json(schema?: StandardSchemaV1): Deserializer<unknown> {
-  if (schema === undefined) return jsonDeserializer
-  const validate = validator(schema)
+  const validate = schema === undefined ? (value: unknown): unknown => value : validator(schema)
+  const fromJson = (value: unknown): unknown => validate(value, false)
   return {
-    fromJson: (value) => validate(value, false),
-    deserialize: (bytes) => (bytes === null ? validate(null, true) : validate(parseJson(bytes.toString()), false)),
+    fromJson,
+    deserialize: (bytes) => (bytes === null ? validate(null, true) : fromJson(parseJson(bytes.toString()))),
   }
 }
 
