@@ -59,6 +59,7 @@ export class RecordDecoder<Key = unknown, Value = unknown> {
     return this.#withKey(segment, i, key, headers)
   }
 
+  /** A closure in `decode` would cost every record a context, whether or not its key is async. */
   async #afterKey(
     segment: Segment,
     i: number,

@@ -18,7 +18,7 @@ export function classArchive(version: string = NEWEST_VERSION): string {
   return join(toolsDirectory, `kafka-${version}.jsa`)
 }
 
-/** The same for Kafka's jars, with their archive if there is one. A JVM that cannot use it would say so on stdout. */
+/** `QUICK_START_FLAGS`, and the archive of Kafka's classes if there is one. A JVM that cannot use it would say so on stdout. */
 export function kafkaQuickStartFlags(version?: string): readonly string[] {
   const archive = classArchive(version)
   return [...QUICK_START_FLAGS, ...(existsSync(archive) ? [`-XX:SharedArchiveFile=${archive}`, '-Xlog:cds*=off'] : [])]
