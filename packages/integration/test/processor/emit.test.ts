@@ -69,6 +69,54 @@ describe.concurrent('emit', () => {
     expect(await rig.readTopic(dead)).toEqual([])
   })
 
+  test('to a missing partition blocks the record, which is not dead-lettered, until the partition is added', async (t) => {
+    const s = await scene(t)
+    const [out, dead] = [await rig.createTopic(1), await rig.createTopic(1)]
+    await s.produce([{}])
+    const processor = await s.start({
+      ...inline,
+      handler: { handle: (_record, { emit }) => emit({ topic: out, partition: 1 }) },
+      retry: { maxAttempts: 1 },
+      deadLetter: { topic: dead },
+      kafka: { 'metadata.max.age.ms': 200 },
+    })
+    const blocked = () => processor.status().partitions[0].blocking?.error?.code === 'HEDDLE_INVALID_OUTPUT'
+    await until(async () => blocked() || (await s.committed())[0] === 1n)
+    await rig.addPartitions(out, 2)
+    await s.waitForCommit([1n])
+    expect(await rig.readTopic(dead)).toEqual([])
+    expect(await rig.endOffsets(out)).toEqual([0n, 1n])
+  })
+
+  test("does not count the wait for its cluster as the handler's time", async (t) => {
+    const s = await scene(t)
+    const [out, dead] = [await rig.createTopic(1), await rig.createTopic(1)]
+    const proxy = await startProxy({ test: t })
+    const options = { output: { brokers: proxy.brokers }, deadLetter: { topic: dead }, retry: { maxAttempts: 1 } }
+    const processor = await s.start({ ...options, threads: 1, timeoutMs: 300 })
+    const held = proxy.hold('Metadata')
+    await s.produce([{ emit: out }])
+    await held.reached
+    // Past the timeout and its grace.
+    await sleep(1000)
+    held.release()
+    await s.waitForCommit([1n])
+    expect(await rig.readTopic(dead)).toEqual([])
+    expect(await read(out)).toMatchObject([{ attempt: 1 }])
+    expect(processor.status().threads[0].restarts).toBe(0)
+  })
+
+  test('leaves onError under the timeout when the look-up of its topic fails', async (t) => {
+    const s = await scene(t)
+    await s.produce([{}])
+    const choice = Promise.withResolvers()
+    const handler = { handle: (_record, { emit }) => emit({ topic: rig.name('none') }), onError: () => choice.promise }
+    await s.start({ ...inline, handler, timeoutMs: 100 })
+    await until(() => s.logs.some(({ message }) => message.includes('ignores its timeout')))
+    choice.resolve('skip')
+    await s.waitForCommit([1n])
+  })
+
   test('that the topic refuses stops the processor, with the input uncommitted', async (t) => {
     const s = await scene(t)
     const out = await rig.createTopic(1, { 'max.message.bytes': 1000 })

@@ -61,11 +61,10 @@ export class Outbox {
 
   /** Makes sure that `add` will take these. Returns a promise if it must first look a topic up; then call it again. */
   prepare(outputs: readonly EncodedOutput[]): Promise<unknown> | undefined {
-    for (const { topic, partition } of outputs) {
-      const count = this.counts.known(topic)
-      // A missing topic is no fault of the record, which should wait for it and not become a dead letter.
-      if (count === undefined) return this.counts.lookUp(topic).catch(rethrowAsTransient)
-      if (partition !== undefined && partition >= count) throw noSuchPartition(topic, partition, count)
+    for (const { topic, partition = 0 } of outputs) {
+      if (partition < (this.counts.known(topic) ?? 0)) continue
+      // A missing topic or partition is no fault of the record, which should wait for it and not become a dead letter.
+      return this.#find(topic, partition).catch(rethrowAsTransient)
     }
     return undefined
   }
@@ -154,6 +153,11 @@ export class Outbox {
 
   drop(feed: Feed): void {
     this.#held?.drop(feed)
+  }
+
+  async #find(topic: string, partition: number): Promise<void> {
+    const count = await this.counts.lookUp(topic)
+    if (partition >= count) throw noSuchPartition(topic, partition, count)
   }
 
   #drain(): OutputBatch[] {

@@ -19,6 +19,8 @@ export class Extras {
   failures: Map<Call, Failure> | undefined = undefined
   controller: AbortController | undefined = undefined
   abortReason: HeddleError | undefined = undefined
+  /** The handler has returned, and its outputs wait for their topic's partition count. */
+  lookingUp = false
   /** Headers that carry the attempt's span on to outputs and dead letters. */
   traceHeaders: (() => Record<string, string>) | undefined = undefined
 

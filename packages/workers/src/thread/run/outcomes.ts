@@ -46,7 +46,7 @@ export class Outcomes {
     const { work, extras } = attempt
     if (extras?.abortReason !== undefined) throw extras.abortReason
     const lookUp = extras === undefined ? undefined : this.#outbox.prepare(extras.outputs)
-    if (lookUp !== undefined) return lookUp.then(() => this.returned(attempt))
+    if (lookUp !== undefined) return untimed(attempt, lookUp).then(() => this.returned(attempt))
     if (extras?.failures !== undefined) return this.#returnedInPart(attempt, extras)
     this.#succeed(attempt.calls, extras)
     if (work instanceof Batch) this.#moveOn(work)
@@ -100,6 +100,16 @@ export class Outcomes {
       else if (completion.fail(failure)) this.#outbox.discard(completion.calls)
     })
   }
+}
+
+/** An outage is no fault of the handler. The clock starts anew afterwards, for an `onError` that may follow. */
+function untimed(attempt: Attempt, lookUp: Promise<unknown>): Promise<unknown> {
+  const extras = attempt.needExtras()
+  extras.lookingUp = true
+  attempt.sighting = undefined
+  return lookUp.finally(() => {
+    extras.lookingUp = false
+  })
 }
 
 /** Finishes handled calls once all that they wait for has happened. */

@@ -19,7 +19,7 @@ export class Timeouts {
 
   sweep(runners: Iterable<Runner>, now: number): void {
     for (const { attempt } of runners) {
-      if (attempt === undefined) continue
+      if (attempt === undefined || attempt.extras?.lookingUp) continue
       attempt.sighting ??= { since: now, stage: 'running' }
       const { stage, since } = attempt.sighting
       if (stage === 'running' && now - since >= this.#timeoutMs) this.#abort(attempt, now)
