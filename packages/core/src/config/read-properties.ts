@@ -64,7 +64,7 @@ function reasonToIgnoreUnknown(name: string): string | undefined {
 
 function ruledOutByProtocol(kafka: KafkaConfig): [name: string, reason: string][] {
   if (kafka['group.protocol'] === 'classic') return [['group.remote.assignor', 'it needs group.protocol=consumer']]
-  const names = ['session.timeout.ms', 'heartbeat.interval.ms', 'partition.assignment.strategy']
+  const names = ['heartbeat.interval.ms', 'partition.assignment.strategy']
   return names.map((name) => [name, 'the broker decides it under group.protocol=consumer'])
 }
 

@@ -71,8 +71,12 @@ describe('Kafka properties', () => {
   })
 
   test('timing that the broker decides under KIP-848 is reported', () => {
-    const { warnings } = resolve({ kafka: { 'group.protocol': 'consumer', 'session.timeout.ms': 9000 } })
-    expect(warnings).toEqual([expect.stringContaining('session.timeout.ms')])
+    const { warnings } = resolve({ kafka: { 'group.protocol': 'consumer', 'heartbeat.interval.ms': 900 } })
+    expect(warnings).toEqual([expect.stringContaining('heartbeat.interval.ms')])
+  })
+
+  test('session.timeout.ms is not reported under KIP-848, where it says when partitions count as lost', () => {
+    expect(resolve({ kafka: { 'group.protocol': 'consumer', 'session.timeout.ms': 9000 } }).warnings).toEqual([])
   })
 })
 

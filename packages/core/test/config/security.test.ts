@@ -26,6 +26,19 @@ describe('TLS', () => {
     expect(lax.connection.tls.rejectUnauthorized).toBe(false)
   })
 
+  test('Node reads every revocation list in a file, not only the first', () => {
+    const list = `-----BEGIN X509 CRL-----
+MIGSMDowCgYIKoZIzj0EAwIwDDEKMAgGA1UEAwwBYRcNMjcwMTA0MTc0ODMwWhgP
+MjEyNjEyMTExNzQ4MzBaMAoGCCqGSM49BAMCA0gAMEUCIQDbfHmPbRh/T8Wuflf4
+G/gTmMuQiK/J4fukbPjKIAtsZwIgE2EZP4QAL5mr9brNnK6S7wmuMxmEPt7aEAm+
+shiTQWo=
+-----END X509 CRL-----
+`
+    const damaged = '-----BEGIN X509 CRL-----\nAAAA\n-----END X509 CRL-----\n'
+    expect(resolve(overTls({ 'ssl.crl.location': file(list + list) })).connection.tls.crl).toEqual([list, list])
+    expect(refusal(overTls({ 'ssl.crl.location': file(list + damaged) }))).toContain('CRL')
+  })
+
   test('PEM text whose lines a properties file has joined is whole again', () => {
     const joined = rootCertificates[0].replaceAll('\n', ' ')
     const { ca } = resolve(overTls({ 'ssl.truststore.certificates': joined })).connection.tls

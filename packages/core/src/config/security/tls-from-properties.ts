@@ -13,14 +13,14 @@ const javaKeystoreMagic = /^(feedfeed|cececece)/
 /** The `ssl.*` properties of Java and librdkafka as Node's TLS settings. Reads the files that they name. */
 export function tlsFromProperties(properties: SecurityProperties): TlsOptions {
   /** The PEM blocks of one kind from whichever of `names` is set. */
-  function pem(kind: string, ...names: Name[]): string | undefined {
+  function pemList(kind: string, ...names: Name[]): string[] | undefined {
     const [name, second] = names.filter((candidate) => properties[candidate] !== undefined)
     if (second !== undefined) throw invalidOption(`${name} and ${second} are both set. Set only one of them.`)
     if (name === undefined) return undefined
     const value = String(properties[name])
     if (name === 'ssl.ca.location' && value === 'probe') return undefined
     const blocks = pemBlocks(name.endsWith('.location') ? read(name, value).toString() : value, kind)
-    if (blocks !== '') return blocks
+    if (blocks.length > 0) return blocks
     const advice =
       name === 'ssl.truststore.location'
         ? ' Node cannot read a JKS or PKCS12 truststore. Convert it with: keytool -list -rfc -keystore FILE > ca.pem'
@@ -28,6 +28,7 @@ export function tlsFromProperties(properties: SecurityProperties): TlsOptions {
     throw invalidOption(`${name} holds no ${kind.toLowerCase()} in PEM form.${advice}`)
   }
 
+  const pem = (kind: string, ...names: Name[]): string | undefined => pemList(kind, ...names)?.join('')
   const pfx = readPkcs12(properties['ssl.keystore.location'])
   const pemKeystore: Name[] = pfx === undefined ? ['ssl.keystore.location'] : []
   const identification = properties['ssl.endpoint.identification.algorithm']
@@ -41,7 +42,8 @@ export function tlsFromProperties(properties: SecurityProperties): TlsOptions {
       'ssl.certificate.pem',
     ),
     key: pem('PRIVATE KEY', ...pemKeystore, 'ssl.keystore.key', 'ssl.key.location', 'ssl.key.pem'),
-    crl: pem('CRL', 'ssl.crl.location'),
+    // Node reads only the first revocation list of each string.
+    crl: pemList('CRL', 'ssl.crl.location'),
     pfx,
     passphrase: (pfx && properties['ssl.keystore.password']) ?? properties['ssl.key.password'],
     rejectUnauthorized: properties['enable.ssl.certificate.verification'],
@@ -80,7 +82,7 @@ function readPkcs12(path: string | undefined): Buffer | undefined {
 }
 
 // A properties file joins continued lines, and OpenSSL needs the markers on lines of their own.
-function pemBlocks(text: string, kind: string): string {
+function pemBlocks(text: string, kind: string): string[] {
   return [...text.matchAll(/-----BEGIN ([A-Z0-9 ]+)-----(.*?)-----END \1-----/gs)]
     .filter(([, label]) => label!.endsWith(kind))
     .map(([whole, label, body]) => {
@@ -88,7 +90,6 @@ function pemBlocks(text: string, kind: string): string {
       const lines = body!.replaceAll(/\s/g, '').match(/.{1,64}/g) ?? []
       return `-----BEGIN ${label}-----\n${lines.join('\n')}\n-----END ${label}-----\n`
     })
-    .join('')
 }
 
 function ciphers(list: string | undefined): string | undefined {
