@@ -23,5 +23,8 @@ export default defineHandler(import.meta.url, {
 
   // Only bad data is a dead letter; Heddle splits a failing batch to find the record at fault. Any other failure
   // would hit every record alike, so it is waited out for as long as it takes.
-  onError: (error) => (error instanceof DeserializationError || isBadData(error) ? 'dead-letter' : 'retry'),
+  onError: (error) => {
+    const isUnreadable = error instanceof DeserializationError && !error.transient
+    return isUnreadable || isBadData(error) ? 'dead-letter' : 'retry'
+  },
 })
