@@ -15,9 +15,6 @@ import { createTopicsV5 } from '@platformatic/kafka'
 import { z } from 'zod'
 import type { UncheckedOptions } from './options/config-file.ts'
 
-const TOPIC_ALREADY_EXISTS = 36
-const NOT_CONTROLLER = 41
-
 /** One `--config` file serves every command, so the processor's options are allowed here, and have no effect. */
 export function clientConfig(options: UncheckedOptions): ClientConfig {
   const unused = Object.fromEntries(Object.keys(processorOptions.shape).map((name) => [name, z.unknown().optional()]))
@@ -91,8 +88,8 @@ export async function createTopic(
         .channel(nodeId, 'admin')
         .request([createTopicsV5.api], [[topic], 20_000, false], { signal })
       const { errorCode, errorMessage } = reply.topics[0]!
-      if (errorCode === KafkaCode.NONE || errorCode === TOPIC_ALREADY_EXISTS) break
-      if (errorCode !== NOT_CONTROLLER) throw new KafkaError(errorCode, action, errorMessage)
+      if (errorCode === KafkaCode.NONE || errorCode === KafkaCode.TOPIC_ALREADY_EXISTS) break
+      if (errorCode !== KafkaCode.NOT_CONTROLLER) throw new KafkaError(errorCode, action, errorMessage)
     }
     const created = await findTopic(cluster, name)
     if (created === undefined) throw new KafkaError(KafkaCode.UNKNOWN_TOPIC_OR_PARTITION, action)

@@ -9,7 +9,7 @@ import { identityRefusals, notAMember, outcomeOf } from './commit-outcome.ts'
 /** Whom to commit as. 'wait' during a join; 'outside' when there is no generation to wait for. */
 export type Standing = MemberIdentity | 'wait' | 'outside'
 
-export interface CommitGate {
+export interface CommitHost {
   standing(exclusive: boolean): Standing
   refused(code: number, identity: MemberIdentity): void
   topicMissing(): void
@@ -45,7 +45,7 @@ export class Committer {
   readonly #config: GroupConfig
   readonly #coordinator: Coordinator
   readonly #clock: Clock
-  readonly #gate: CommitGate
+  readonly #host: CommitHost
   readonly #closed = new AbortController()
   #queue: Job[] = []
   #batch: readonly CommitJob[] = []
@@ -53,11 +53,11 @@ export class Committer {
   #wake: (() => void) | undefined
   #trouble: string | undefined
 
-  constructor(config: GroupConfig, coordinator: Coordinator, clock: Clock, gate: CommitGate) {
+  constructor(config: GroupConfig, coordinator: Coordinator, clock: Clock, host: CommitHost) {
     this.#config = config
     this.#coordinator = coordinator
     this.#clock = clock
-    this.#gate = gate
+    this.#host = host
   }
 
   commit<T extends CommittedOffset>(
@@ -86,7 +86,7 @@ export class Committer {
     return this.#enqueue<void>({ barrier: true }).catch(() => {})
   }
 
-  /** The gate's standing may have changed. */
+  /** The host's standing may have changed. */
   wake(): void {
     this.#wake?.()
   }
@@ -160,11 +160,11 @@ export class Committer {
   }
 
   async #runExclusive(job: ExclusiveJob): Promise<void> {
-    const standing = this.#gate.standing(true)
+    const standing = this.#host.standing(true)
     if (standing === 'wait') return this.#standingChanged()
     if (standing === 'outside') return job.reject(notAMember(this.#config.groupId))
     await this.#inFlight(() => job.work(standing)).then(job.resolve, job.reject)
-    this.#gate.idle()
+    this.#host.idle()
   }
 
   async #runCommits(): Promise<void> {
@@ -175,7 +175,7 @@ export class Committer {
     this.#batch = jobs
     // A job whose caller has gone stays in its batch: without it, a retry could send an earlier offset after a later one.
     for (let failures = 0; jobs.some((job) => !job.settled); ) {
-      const standing = this.#gate.standing(false)
+      const standing = this.#host.standing(false)
       if (standing === 'wait') {
         await this.#standingChanged()
         continue
@@ -186,12 +186,12 @@ export class Committer {
           for (const job of jobs) job.resolve()
         } else if ((await this.#attempt(jobs, standing)) === 'retry') {
           failures++
-          if (this.#gate.standing(false) === 'outside') continue
+          if (this.#host.standing(false) === 'outside') continue
           await pause(this.#clock, backoffMs(this.#config, failures - 1), this.#closed.signal)
         }
       } catch (error) {
         for (const job of jobs) job.reject(error)
-        this.#gate.idle()
+        this.#host.idle()
       }
     }
     this.#batch = []
@@ -215,11 +215,11 @@ export class Committer {
         else errors.set(name, outcome)
       }
       for (const code of retried) {
-        if (identityRefusals.includes(code)) this.#gate.refused(code, member)
-        else if (code === KafkaCode.UNKNOWN_TOPIC_OR_PARTITION) this.#gate.topicMissing()
+        if (identityRefusals.includes(code)) this.#host.refused(code, member)
+        else if (code === KafkaCode.UNKNOWN_TOPIC_OR_PARTITION) this.#host.topicMissing()
         if (!identityRefusals.includes(code)) this.#trouble = reply.detail ?? kafkaErrorName(code)
       }
-      this.#gate.idle()
+      this.#host.idle()
     }
     for (const { job, name } of asked) if (errors.has(name)) job.reject(errors.get(name))
     if (retried.size > 0) return 'retry'

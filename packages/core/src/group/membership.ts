@@ -28,7 +28,7 @@ interface Run {
 
 function coded(error: unknown): HeddleError {
   if (error instanceof HeddleError) return error
-  return new HeddleError('HEDDLE_INVALID_STATE', `Group membership failed: ${messageOf(error)}`, { cause: error })
+  return new HeddleError('HEDDLE_INTERNAL', `Group membership failed: ${messageOf(error)}`, { cause: error })
 }
 
 /** Carries out a member's plans: starts its tasks, times them, abandons those that it has dropped. */

@@ -8,8 +8,6 @@ export type Outcome =
   | 'too-large'
   | 'refused'
 
-const RECORD_LIST_TOO_LARGE = 18
-
 /** What to do about a batch that was not acknowledged. `first` says that no earlier batch is still unsettled. */
 export function outcomeOf(error: unknown, first: boolean, transactional: boolean): Outcome {
   switch (error instanceof KafkaError ? error.kafkaCode : undefined) {
@@ -18,7 +16,7 @@ export function outcomeOf(error: unknown, first: boolean, transactional: boolean
       if (!first) return 'retry'
       return transactional ? 'refused' : 'restart'
     case KafkaCode.MESSAGE_TOO_LARGE:
-    case RECORD_LIST_TOO_LARGE:
+    case KafkaCode.RECORD_LIST_TOO_LARGE:
       return 'too-large'
     default:
       return isTransient(error) ? 'retry' : 'refused'

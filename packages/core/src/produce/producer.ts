@@ -3,16 +3,15 @@ import type { Cluster } from '../cluster/cluster.ts'
 import { abortable, withDeadline } from '../cluster/retry.ts'
 import type { ClientConfig } from '../config/client-options.ts'
 import { HeddleError } from '../errors.ts'
+import type { MemberIdentity } from '../group/coordinator.ts'
 import type { OutputBatch } from '../records/write/index.ts'
 import { OutputTopics } from './output-topics.ts'
 import type { ProducerContext } from './producer-context.ts'
 import { newProducerId } from './producer-id.ts'
 import { Retries } from './retries.ts'
 import { Sender } from './sender.ts'
-import type { TransactionMember, TransactionOffset } from './transaction-coordinator.ts'
+import type { TransactionOffset } from './transaction-coordinator.ts'
 import { Transactions } from './transactions.ts'
-
-export type { TransactionMember }
 
 /** Writes finished batches once each and in order, inside transactions if it has an id. It does no work per record. */
 export class Producer {
@@ -75,7 +74,7 @@ export class Producer {
    */
   async commitTransaction(
     offsets: readonly TransactionOffset[],
-    member: TransactionMember,
+    member: MemberIdentity,
     signal?: AbortSignal,
   ): Promise<void> {
     await this.#transactional().series.commit(offsets, member, signal)

@@ -9,17 +9,10 @@ import {
 import type { Api } from '../cluster/broker-connection.ts'
 import { isTransient, KafkaCode, KafkaError } from '../cluster/kafka-error.ts'
 import { abortable, type RetryOptions, sleep } from '../cluster/retry.ts'
+import type { MemberIdentity } from '../group/coordinator.ts'
 import type { PartitionOffset, TopicPartition } from '../topic-partition.ts'
 import type { ProducerIdentity } from './partition-queue.ts'
 import type { ProducerContext } from './producer-context.ts'
-
-/** The group's coordinator refuses a transaction's offsets unless they come from its present generation. */
-export interface TransactionMember {
-  readonly groupId: string
-  readonly generation: number
-  readonly memberId: string
-  readonly instanceId: string | null
-}
 
 export interface TransactionOffset extends PartitionOffset {
   /** Of the record before `offset`. */
@@ -37,10 +30,6 @@ interface Call<Args extends unknown[], Reply> {
   /** Runs before a retry for an unknown partition, and rejects if it will stay unknown. */
   checkPartitions?(): Promise<unknown>
 }
-
-/** The answer for the other partitions of a request in which one failed. */
-const OPERATION_NOT_ATTEMPTED = 55
-const TRANSACTIONAL_ID_NOT_FOUND = 105
 
 /** A coordinator is busy for a few milliseconds after every commit, while it writes the markers. */
 const BUSY_PAUSES_MS = [1, 1, 2, 2, 4, 4, 8, 8, 16, 32, 64, 128]
@@ -75,7 +64,9 @@ export class TransactionCoordinator {
       api: describeTransactionsV0.api,
       args: [[this.id]],
       codes: (reply) =>
-        reply.transactionStates.map(({ errorCode }) => errorCode).filter((code) => code !== TRANSACTIONAL_ID_NOT_FOUND),
+        reply.transactionStates
+          .map(({ errorCode }) => errorCode)
+          .filter((code) => code !== KafkaCode.TRANSACTIONAL_ID_NOT_FOUND),
     })
     return transactionStates[0]!
   }
@@ -94,10 +85,11 @@ export class TransactionCoordinator {
     })
   }
 
+  /** The group's coordinator refuses the offsets unless they come from its present generation. */
   async addOffsets(
     { producerId, producerEpoch }: ProducerIdentity,
     offsets: readonly TransactionOffset[],
-    { groupId, generation, memberId, instanceId }: TransactionMember,
+    { groupId, generation, memberId, instanceId }: MemberIdentity,
     options: RetryOptions,
   ): Promise<void> {
     await this.#call(options, {
@@ -146,7 +138,8 @@ export class TransactionCoordinator {
     const channel = this.#context.cluster.channel(await this.#find(call.groupId, signal), 'transaction')
     for (let tries = 0; ; tries++) {
       const reply = await channel.request([call.api], call.args, { signal })
-      const code = call.codes(reply).find((one) => one !== KafkaCode.NONE && one !== OPERATION_NOT_ATTEMPTED)
+      // When one partition of a request fails, the others are answered with OPERATION_NOT_ATTEMPTED.
+      const code = call.codes(reply).find((one) => one !== KafkaCode.NONE && one !== KafkaCode.OPERATION_NOT_ATTEMPTED)
       if (code === undefined) return reply
       if (code === KafkaCode.UNKNOWN_TOPIC_OR_PARTITION && call.checkPartitions)
         await abortable(call.checkPartitions(), signal)

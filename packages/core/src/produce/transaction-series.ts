@@ -3,12 +3,13 @@ import { KafkaCode, KafkaError } from '../cluster/kafka-error.ts'
 import { abortable } from '../cluster/retry.ts'
 import { identityRefusals } from '../commit/commit-outcome.ts'
 import { HeddleError, messageOf } from '../errors.ts'
+import type { MemberIdentity } from '../group/coordinator.ts'
 import type { OutputBatch } from '../records/write/index.ts'
 import { partitionName, type TopicPartition } from '../topic-partition.ts'
 import type { ProducerIdentity } from './partition-queue.ts'
 import type { ProducerContext } from './producer-context.ts'
 import { Sender } from './sender.ts'
-import type { TransactionCoordinator, TransactionMember, TransactionOffset } from './transaction-coordinator.ts'
+import type { TransactionCoordinator, TransactionOffset } from './transaction-coordinator.ts'
 
 /** Failures that a new epoch or a new generation of the group cures. Whether a fencing is final shows on the abort. */
 const CURED_BY_ABORT: ReadonlySet<number> = new Set([
@@ -88,7 +89,7 @@ export class TransactionSeries {
     return write.then(() => void transaction.writes.delete(write))
   }
 
-  commit(offsets: readonly TransactionOffset[], member: TransactionMember, signal?: AbortSignal): Promise<void> {
+  commit(offsets: readonly TransactionOffset[], member: MemberIdentity, signal?: AbortSignal): Promise<void> {
     const transaction = this.#current
     this.#current = new Transaction()
     this.#uncommitted++
