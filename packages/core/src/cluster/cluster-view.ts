@@ -33,7 +33,6 @@ const REPLACED_ID_MS = 30_000
 /** What is known of brokers and topics, merged from replies that may be older than one another. */
 export class ClusterView {
   readonly brokers = new Map<number, BrokerNode>()
-  clusterId: string | undefined
   /** Kept after a topic goes missing, so that a lagging broker cannot erase the epochs. */
   readonly #lastSeen = new Map<string, TopicMetadata>()
   readonly #errors = new Map<string, number>()
@@ -61,9 +60,7 @@ export class ClusterView {
   /** Takes in a reply; `complete` says that it lists all topics. Returns whether any of it was out of date. */
   merge(reply: metadataV12.MetadataResponse, complete: boolean): boolean {
     for (const [id, until] of this.#replacedIds) if (performance.now() >= until) this.#replacedIds.delete(id)
-    this.clusterId = reply.clusterId ?? undefined
-    // A broker that is still starting lists no brokers at all.
-    if (reply.brokers.length > 0) this.brokers.clear()
+    this.brokers.clear()
     for (const broker of reply.brokers) this.brokers.set(broker.nodeId, broker)
     if (complete) {
       const listed = new Set(reply.topics.map(({ name }) => name))

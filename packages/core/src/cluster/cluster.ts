@@ -75,9 +75,12 @@ export class Cluster {
   async metadataOnce(topics: readonly string[] | 'all', signal?: AbortSignal): Promise<ClusterView> {
     const autoCreate = this.config.kafka['allow.auto.create.topics']
     const reply = await this.requestAny(metadataVersions, [topics === 'all' ? null : [...topics], autoCreate], signal)
-    if (this.view.merge(reply, topics === 'all') || reply.brokers.length === 0) this.favourNext()
-    if (reply.brokers.length === 0)
+    // A broker that is still starting knows no topics either, so its reply must not reach the view.
+    if (reply.brokers.length === 0) {
+      this.favourNext()
       throw new HeddleError('HEDDLE_BROKER_UNAVAILABLE', 'The cluster lists no brokers yet')
+    }
+    if (this.view.merge(reply, topics === 'all')) this.favourNext()
     this.#started = true
     for (const listener of this.#metadataListeners) listener()
     return this.view
