@@ -25,6 +25,8 @@ export interface GroupStatus {
   readonly state: 'connecting' | 'joining' | 'stable' | 'closed'
   /** Stable, `assigned` is done, and no follow-up round is known to be due. */
   readonly settled: boolean
+  /** A heartbeat or a join has failed to reach the coordinator, and none has succeeded since. */
+  readonly cutOff: boolean
   /** The generation, or the member epoch under `group.protocol=consumer`. -1 outside a group. */
   readonly generation: number
   readonly memberId: string

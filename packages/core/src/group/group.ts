@@ -12,7 +12,15 @@ import type { GroupListener, GroupStatus } from './group-listener.ts'
 import { Membership, type MembershipHost } from './membership.ts'
 import type { Subscription } from './topic-watch.ts'
 
-const outsideStatus = { generation: -1, memberId: '', protocol: undefined, leader: false, waitingFor: undefined }
+/** The part of a status that holds whenever there is no membership. */
+export const outsideStatus = {
+  cutOff: false,
+  generation: -1,
+  memberId: '',
+  protocol: undefined,
+  leader: false,
+  waitingFor: undefined,
+}
 
 /** One client's dealings with a consumer group: membership under either protocol, commits and committed offsets. */
 export class Group {
@@ -46,9 +54,10 @@ export class Group {
     return { ...outsideStatus, state: 'joining', settled: false, waitingFor: 'the next poll, to join the group again' }
   }
 
-  /** Starts to join, or changes the topics. */
+  /** Starts to join, or changes the topics. It ends a suspension, since the caller is evidently back. */
   subscribe(subscription: Subscription): void {
     this.#subscription = subscription
+    this.#suspended = false
     const membership = this.#membership
     if (membership) membership.tell(() => membership.member.topics.subscribe(subscription))
     else this.#join()

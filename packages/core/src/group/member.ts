@@ -47,6 +47,8 @@ export abstract class Member {
   protected ending: { readonly since: number; readonly releaseInstance: boolean } | undefined
   /** No rebalance had begun by then, so the group's patience runs from here at the earliest. */
   protected calmAt = Number.NEGATIVE_INFINITY
+  /** Kept apart from the slots' troubles, which a lost session clears while the outage goes on. */
+  protected cutOff = false
   #sessionEndsAt = Number.NEGATIVE_INFINITY
   #farewell: Task | undefined
 
@@ -133,6 +135,7 @@ export abstract class Member {
   /** Counts from when the request was sent: its reply may have waited in a socket while the process was frozen. */
   protected renewSession(sentAt: number): void {
     this.#sessionEndsAt = Math.max(this.#sessionEndsAt, sentAt + this.sessionMs)
+    this.cutOff = false
   }
 
   /** A time at which `advance` has something to decide, apart from those of the slots. */
@@ -163,6 +166,7 @@ export abstract class Member {
     }
     const reason = error === KafkaCode.NETWORK_EXCEPTION ? detail : kafkaErrorName(error)
     this.config.log.debug({ groupId: this.config.groupId, reason }, `Could not ${action} the group; trying again`)
+    this.cutOff = true
     slot.failed(now, `the group coordinator: ${reason}`)
   }
 

@@ -6,9 +6,9 @@ import { HeddleError, messageOf } from '../errors.ts'
 import type { Cursor } from '../fetch/cursor.ts'
 import { listOffsets, type OffsetTarget, topicsOf } from '../fetch/offset-lookup.ts'
 import type { CommittedOffset, MemberIdentity } from '../group/coordinator.ts'
-import type { Group } from '../group/group.ts'
+import { Group, outsideStatus } from '../group/group.ts'
 import type { GroupStatus } from '../group/group-listener.ts'
-import { openGroup } from '../group/open-group.ts'
+import { KafkaCoordinator } from '../group/kafka-coordinator.ts'
 import { type PartitionOffset, partitionName, type TopicPartition } from '../topic-partition.ts'
 import { CommitGate } from './commit-gate.ts'
 import type { OwnedPartition, SourceListener } from './owned-partition.ts'
@@ -48,13 +48,14 @@ export class ChunkSource {
     const ownership = new Ownership(
       this.cluster,
       listener,
-      (partitions, madeAgain, signal) => this.#starts.find(partitions, madeAgain, signal),
+      (...args) => this.#starts.find(...args),
       (error) => this.#fail(error),
     )
     this.#ownership = ownership
     this.#gate = new CommitGate(this.cluster, ownership)
-    if (config.groupId !== undefined) {
-      this.#group = openGroup(this.cluster, config, {
+    const { groupId, kafka, log } = config
+    if (groupId !== undefined) {
+      this.#group = new Group({ groupId, kafka, log }, new KafkaCoordinator(this.cluster, groupId), {
         assigned: (partitions, obsolete) => ownership.assigned(partitions, obsolete),
         revoked: (partitions, deadline) => ownership.revoked(partitions, deadline).finally(() => this.#gate.cleared()),
         released: (partitions) => ownership.release(partitions),
@@ -77,8 +78,7 @@ export class ChunkSource {
   get group(): GroupStatus {
     if (this.#group && this.#mode !== 'assigned') return this.#group.status
     const state = this.#closing ? 'closed' : this.#mode ? 'stable' : 'connecting'
-    const settled = state === 'stable'
-    return { state, settled, generation: -1, memberId: '', protocol: undefined, leader: false, waitingFor: undefined }
+    return { ...outsideStatus, state, settled: state === 'stable' }
   }
 
   /** Resolves once the cluster has answered and the join is under way. */
@@ -107,7 +107,7 @@ export class ChunkSource {
         this.#ownership.assignment.filter((held) => !added.delete(partitionName(held))),
         signal,
       )
-      await this.#ownership.assigned([...added.values()], signal)
+      await this.#ownership.assigned([...added.values()], signal, config.kafka['default.api.timeout.ms'])
     })
   }
 

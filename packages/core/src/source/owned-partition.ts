@@ -38,8 +38,11 @@ export interface OwnedPartition extends TopicPartition {
 
 /** What the chunk source tells its one user: `Consumer` or the processor. */
 export interface SourceListener {
-  /** Fetching for these starts when the promise settles, so that a seek made here wastes nothing. */
-  assigned(partitions: readonly OwnedPartition[]): Promise<void>
+  /**
+   * Fetching for these starts when the promise settles, so that a seek made here wastes nothing. `interrupted` has the
+   * lost assignments of those whose topic only seemed deleted: their offsets still hold.
+   */
+  assigned(partitions: readonly OwnedPartition[], interrupted?: readonly OwnedPartition[]): Promise<void>
   /**
    * Commits are still accepted, and heartbeats go on. `deadline` aborts shortly before the group would evict this
    * member; the source then moves on without waiting.

@@ -15,6 +15,7 @@ export type FindStarts = (
   partitions: readonly TopicPartition[],
   madeAgain: ReadonlySet<string>,
   signal: AbortSignal,
+  timeoutMs: number,
 ) => Promise<Starts>
 
 /**
@@ -63,12 +64,13 @@ export class Ownership {
     return [...this.#cursors.values(), ...this.#orphans.values()]
   }
 
-  assigned(partitions: readonly TopicPartition[], obsolete: AbortSignal): Promise<void> {
+  /** `timeoutMs` bounds each wait for the cluster. If it passes, none of `partitions` is held. */
+  assigned(partitions: readonly TopicPartition[], obsolete: AbortSignal, timeoutMs = Infinity): Promise<void> {
     const claimed = this.#claim(partitions)
     return this.#forGroup(obsolete, async () => {
-      const options = { signal: obsolete, timeoutMs: Infinity }
+      const options = { signal: obsolete, timeoutMs }
       if (partitions.length > 0) await this.#cluster.metadata(topicsOf(partitions), options)
-      await this.#open(claimed, new Set(), obsolete)
+      await this.#open(claimed, new Set(), obsolete, timeoutMs)
     })
   }
 
@@ -125,10 +127,17 @@ export class Ownership {
     return done
   }
 
-  async #open(claimed: () => TopicPartition[], madeAgain: ReadonlySet<string>, signal: AbortSignal): Promise<void> {
-    const starts = await this.#findStarts(claimed(), madeAgain, signal)
+  async #open(
+    claimed: () => TopicPartition[],
+    madeAgain: ReadonlySet<string>,
+    signal: AbortSignal,
+    timeoutMs: number,
+  ): Promise<void> {
+    const starts = await this.#findStarts(claimed(), madeAgain, signal, timeoutMs)
     signal.throwIfAborted()
     const cursors = this.fetcher.open(claimed())
+    const lasting = cursors.filter(({ topic }) => !madeAgain.has(topic))
+    const interrupted = lasting.flatMap((cursor) => this.#orphans.get(partitionName(cursor)) ?? [])
     this.#forget(cursors)
     for (const cursor of cursors) {
       const start = starts.get(partitionName(cursor))
@@ -143,7 +152,7 @@ export class Ownership {
     }
     this.#list = undefined
     // Partitions that the listener has heard of are fetched, even if it takes too long over them.
-    await abortable(this.#listener.assigned(cursors), signal).finally(() => this.fetcher.start(cursors))
+    await abortable(this.#listener.assigned(cursors, interrupted), signal).finally(() => this.fetcher.start(cursors))
   }
 
   #orphaned(cursors: readonly Cursor[]): void {
@@ -179,7 +188,7 @@ export class Ownership {
       const remade = back.filter(({ topic, identity }) => !identity?.id || identity.id !== view.topic(topic)?.id)
       const topics = topicsOf(remade)
       if (topics.length > 0) config.log.warn({ topics }, `Made again, and read from the start: ${topics.join(', ')}`)
-      await this.#open(this.#claim(back), new Set(topics), signal)
+      await this.#open(this.#claim(back), new Set(topics), signal, Infinity)
     })
     this.#ownCall = done.catch(() => {})
     await done

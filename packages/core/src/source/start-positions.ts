@@ -55,11 +55,12 @@ export class StartPositions {
     this.#atSubscribe = undefined
   }
 
-  /** The group's offsets count for nothing on topics that were `madeAgain`. */
+  /** The group's offsets count for nothing on topics that were `madeAgain`. `timeoutMs` bounds reading them. */
   async find(
     partitions: readonly TopicPartition[],
     madeAgain: ReadonlySet<string>,
     signal: AbortSignal,
+    timeoutMs: number,
   ): Promise<Starts> {
     const policy = startTarget(this.#cluster.config)
     const starts: Starts = new Map()
@@ -67,16 +68,18 @@ export class StartPositions {
       starts.set(partitionName(partition), policy && madeAgain.has(partition.topic) ? 'earliest' : policy)
     }
     const lasting = partitions.filter(({ topic }) => !madeAgain.has(topic))
-    keep(starts, (await this.#group?.fetchCommitted(lasting, signal, Infinity)) ?? [])
-    const unset = lasting.filter((partition) => !isCommitted(starts.get(partitionName(partition))))
+    keep(starts, (await this.#group?.fetchCommitted(lasting, signal, timeoutMs)) ?? [])
+    const unset = withoutOffset(starts, lasting)
 
     if (policy && this.#atSubscribe) {
+      // Outside the deadline below: going on without this would pass over the records of an added partition.
+      const unpinned = policy === 'earliest' ? [] : await this.#decide(topicsOf(unset), policy, starts, signal)
       const expired = (): HeddleError => new HeddleError('HEDDLE_REQUEST_TIMEOUT', 'it took too long')
       await withDeadline(PIN_TIMEOUT_MS, expired, [signal], async (deadline) => {
         // A commit for the old topic may have crossed its deletion. This one replaces it.
         const remade = partitions.filter(({ topic }) => madeAgain.has(topic))
         await this.#commit(await listOffsets(this.#cluster, remade, () => 'earliest', deadline), starts, deadline)
-        if (policy !== 'earliest') await this.#pin(topicsOf(unset), policy, starts, deadline)
+        await this.#pin(unpinned, starts, deadline)
       }).catch((error: unknown) => {
         signal.throwIfAborted()
         this.#cluster.config.log.warn({ reason: messageOf(error) }, 'The start position could not be committed yet')
@@ -86,21 +89,22 @@ export class StartPositions {
     return starts
   }
 
-  /**
-   * `latest` and a duration move with the clock, so they are looked up once, for the whole of each topic, and
-   * committed. Otherwise a rebalance or a restart before the first commit would pass over the records in between.
-   */
-  async #pin(topics: readonly string[], policy: OffsetTarget, starts: Starts, signal: AbortSignal): Promise<void> {
+  /** Gives a target to each partition of `topics` that has no offset, and returns those partitions. */
+  async #decide(
+    topics: readonly string[],
+    policy: OffsetTarget,
+    starts: Starts,
+    signal: AbortSignal,
+  ): Promise<TopicPartition[]> {
     const { view, config } = this.#cluster
     const all = topics.flatMap(
       (topic) => view.topic(topic)?.partitions.map((_, partition) => ({ topic, partition })) ?? [],
     )
-    const lacksOffset = (partition: TopicPartition): boolean => !isCommitted(starts.get(partitionName(partition)))
-    const stored = await this.#group!.fetchCommitted(all, signal)
+    const stored = await this.#group!.fetchCommitted(all, signal, Infinity)
     keep(starts, stored)
     const highest = new Map<string, number>()
     for (const { topic, partition } of stored) highest.set(topic, Math.max(partition, highest.get(topic) ?? -1))
-    const missing = all.filter(lacksOffset)
+    const missing = withoutOffset(starts, all)
     for (const { topic, partition } of missing) {
       const isNew = isAddedLater(partition, view.topic(topic), this.#atSubscribe?.get(topic), highest.get(topic) ?? -1)
       starts.set(
@@ -108,10 +112,18 @@ export class StartPositions {
         isNew && !(config.startFrom instanceof Date) ? 'earliest' : policy,
       )
     }
+    return missing
+  }
+
+  /**
+   * `latest` and a duration move with the clock, so they are looked up once, for the whole of each topic, and
+   * committed. Otherwise a rebalance or a restart before the first commit would pass over the records in between.
+   */
+  async #pin(missing: readonly TopicPartition[], starts: Starts, signal: AbortSignal): Promise<void> {
     const found = await listOffsets(this.#cluster, missing, (partition) => targetIn(starts, partition), signal)
     // Another member may have been quicker, and its offsets must not be overwritten.
     keep(starts, await this.#group!.fetchCommitted(missing, signal))
-    await this.#commit(found.filter(lacksOffset), starts, signal)
+    await this.#commit(withoutOffset(starts, found), starts, signal)
   }
 
   async #commit(offsets: readonly PartitionOffset[], starts: Starts, signal: AbortSignal): Promise<void> {
@@ -127,7 +139,7 @@ export class StartPositions {
   async #logBacklog(partitions: readonly TopicPartition[], starts: Starts): Promise<void> {
     const { log } = this.#cluster.config
     const pinned = partitions.map((partition) => starts.get(partitionName(partition))).filter(isCommitted)
-    const open = partitions.filter((partition) => !isCommitted(starts.get(partitionName(partition))))
+    const open = withoutOffset(starts, partitions)
     try {
       const found = await listOffsets(this.#cluster, open, (partition) => targetIn(starts, partition))
       const backlog = sum(await listOffsets(this.#cluster, partitions, () => 'latest')) - sum(found) - sum(pinned)
@@ -141,6 +153,10 @@ export class StartPositions {
 
 function keep(starts: Starts, offsets: readonly CommittedOffset[]): void {
   for (const offset of offsets) starts.set(partitionName(offset), offset)
+}
+
+function withoutOffset<T extends TopicPartition>(starts: Starts, partitions: readonly T[]): T[] {
+  return partitions.filter((partition) => !isCommitted(starts.get(partitionName(partition))))
 }
 
 function targetIn(starts: Starts, partition: TopicPartition): OffsetTarget {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, test, vi } from 'vitest'
+import { FaultProxy } from '../../src/proxy/fault-proxy.ts'
 import { rig, until } from '../../src/rig.ts'
 import { range, scene } from './scene.ts'
 
@@ -31,6 +32,22 @@ describe.concurrent('health', () => {
     expect(spare.health()).toMatchObject({ live: true, ready: false })
     await stopped
     expect(spare.health()).toEqual({ ...well, live: false, ready: false })
+  })
+
+  test('is not ready while the coordinator is out of reach, even after the session has run out', async (t) => {
+    const s = await scene(t)
+    const proxy = await FaultProxy.start(rig.brokers)
+    t.onTestFinished(() => proxy.close())
+    const processor = await s.start({ threads: 0, brokers: proxy.brokers, kafka: { 'session.timeout.ms': 2000 } })
+    await until(() => processor.health().ready && processor.status().partitions.length === 1)
+    proxy.refusing = true
+    proxy.cutConnections()
+    await until(() => !processor.health().ready)
+    await until(() => processor.status().partitions.length === 0)
+    expect(processor.health()).toMatchObject({ live: true, ready: false })
+    proxy.refusing = false
+    await until(() => processor.health().ready)
+    await processor.stop()
   })
 
   test('turns slow when a handler holds its partition for 10 s, and says what it waits for', async (t) => {

@@ -13,7 +13,12 @@ export function snapshot(engine: Engine, state: ProcessorState, uptimeMs: number
   return {
     state,
     groupId,
-    group: { state: group.state, generation: group.generation, memberId: group.memberId, protocol: group.protocol },
+    group: {
+      state: group.cutOff ? 'connecting' : group.state,
+      generation: group.generation,
+      memberId: group.memberId,
+      protocol: group.protocol,
+    },
     waitingFor: group.waitingFor ?? engine.outputs.waitingFor ?? pool.slots.find((slot) => slot.waitingFor)?.waitingFor,
     ordering,
     delivery,

@@ -64,6 +64,7 @@ export class ClassicMember extends Member {
     return {
       state: stable ? 'stable' : this.memberId === '' && !this.#previous ? 'connecting' : 'joining',
       settled: stable && !this.ending && this.holdings.idle && now >= this.#followUpUntil,
+      cutOff: this.cutOff,
       generation: this.generation,
       memberId: this.memberId,
       protocol: this.#elected?.name,

@@ -46,6 +46,7 @@ export class ConsumerMember extends Member {
     return {
       state: stable ? 'stable' : this.#everJoined ? 'joining' : 'connecting',
       settled: stable && !this.ending && this.holdings.idle && !this.topics.awaitsId && !mayGetSome,
+      cutOff: this.cutOff,
       generation: this.generation,
       memberId: this.memberId,
       protocol: this.#everJoined ? 'consumer' : undefined,
