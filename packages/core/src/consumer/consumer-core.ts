@@ -55,8 +55,9 @@ export class ConsumerCore<Key, Value> implements SourceListener {
     await work().finally(() => this.#leaving--)
   }
 
-  async assigned(partitions: readonly OwnedPartition[]): Promise<void> {
+  async assigned(partitions: readonly OwnedPartition[], interrupted: readonly OwnedPartition[] = []): Promise<void> {
     this.feed.add(partitions)
+    this.feed.restore(interrupted)
     await this.#tell('onPartitionsAssigned', partitions)
   }
 
@@ -78,6 +79,8 @@ export class ConsumerCore<Key, Value> implements SourceListener {
   }
 
   async lost(partitions: readonly OwnedPartition[]): Promise<void> {
+    // Under `assign` no listener hears of the loss or could seek afterwards, so the caller's place is kept for it.
+    if (!this.commits.isSubscribed) this.feed.bookmark(partitions)
     this.feed.remove(partitions)
     await this.#tell(this.listener.onPartitionsLost ? 'onPartitionsLost' : 'onPartitionsRevoked', partitions)
   }

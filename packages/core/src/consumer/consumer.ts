@@ -22,8 +22,9 @@ export class Consumer<Key = Buffer | null, Value = Buffer | null> implements Asy
   readonly #config: ClientConfig
   readonly #core: ConsumerCore<Key, Value>
   #subscription: readonly string[] | RegExp | undefined
-  /** Set from the call of `subscribe` or `assign`, so that a poll need not wait for their promises. */
   #isReading = false
+  /** Calls of `subscribe` and `assign` that are under way. A poll need not wait for their promises. */
+  #beginning = 0
   #closing: Promise<void> | undefined
   #isClosed = false
 
@@ -227,19 +228,21 @@ export class Consumer<Key = Buffer | null, Value = Buffer | null> implements Asy
 
   #poll(max: number, timeoutMs: number, signal?: AbortSignal): ReturnType<ConsumerCore<Key, Value>['loop']['poll']> {
     if (this.#closing) throw closedError()
-    if (!this.#isReading) throw new HeddleError('HEDDLE_INVALID_STATE', 'Call subscribe or assign before poll')
+    if (!this.#isReading && this.#beginning === 0)
+      throw new HeddleError('HEDDLE_INVALID_STATE', 'Call subscribe or assign before poll')
     return this.#core.loop.poll(max, timeoutMs, signal)
   }
 
   async #begin(start: () => Promise<void>): Promise<void> {
     if (this.#closing) throw closedError()
-    const wasReading = this.#isReading
-    this.#isReading = true
+    this.#beginning++
     this.#core.commits.start()
-    await start().catch((error: unknown) => {
-      this.#isReading = wasReading
-      throw error
-    })
+    try {
+      await start()
+      this.#isReading = true
+    } finally {
+      this.#beginning--
+    }
   }
 
   #setPaused(partitions: readonly TopicPartition[], paused: boolean): void {

@@ -42,6 +42,7 @@ export class PartitionReader<Key, Value> {
   #resumeAt = 0n
   #lookahead: Lookahead<Key, Value> | undefined
   #halt: HeddleError | undefined
+  #sought: SeekTarget | undefined
   #damage = { offset: -1n, refetches: 0 }
 
   constructor(owned: OwnedPartition, host: ReaderHost<Key, Value>) {
@@ -53,6 +54,11 @@ export class PartitionReader<Key, Value> {
   get position(): bigint | undefined {
     if (this.#segment) return this.#segment.offset(this.#index)
     return this.#chunk ? this.#resumeAt : this.owned.position
+  }
+
+  /** The position, or the seek that is still being looked up. */
+  get place(): SeekTarget | undefined {
+    return this.position ?? this.#sought
   }
 
   /** The position without the records that the caller may still be working on. */
@@ -82,6 +88,7 @@ export class PartitionReader<Key, Value> {
   }
 
   seek(target: SeekTarget): void {
+    this.#sought = target
     this.isCommittedByHand = false
     this.#lookahead = undefined
     const segment = this.#segment

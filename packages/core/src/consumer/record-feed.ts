@@ -4,9 +4,15 @@ import { HeddleError } from '../errors.ts'
 import type { ReadLimits } from '../records/chunk-reader.ts'
 import type { KafkaRecord } from '../records/record.ts'
 import type { RecordDecoder } from '../records/record-decoder.ts'
-import type { OwnedPartition } from '../source/owned-partition.ts'
+import type { OwnedPartition, SeekTarget } from '../source/owned-partition.ts'
 import { partitionName, type TopicPartition } from '../topic-partition.ts'
 import { PartitionReader, type ReaderHost } from './partition-reader.ts'
+
+interface Bookmark<Key, Value> {
+  readonly reader: PartitionReader<Key, Value>
+  /** Noted beforehand, since a removed reader forgets how far it was in its chunk. */
+  readonly place: SeekTarget | undefined
+}
 
 /** The records of all assigned partitions, in turns of a chunk, and which of them the caller has in hand. */
 export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
@@ -20,6 +26,7 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
   readonly #ready = new Set<PartitionReader<Key, Value>>()
   readonly #inHand: PartitionReader<Key, Value>[] = []
   readonly #waiters = new Set<() => void>()
+  readonly #bookmarks = new WeakMap<OwnedPartition, Bookmark<Key, Value>>()
   #holds = 0
 
   constructor({ kafka, maxInflatedBatchBytes }: ClientConfig, decoder: RecordDecoder<Key, Value>) {
@@ -56,6 +63,27 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
       reader.drop()
     }
     this.notify()
+  }
+
+  /** Notes where these are, before they are removed. */
+  bookmark(partitions: readonly OwnedPartition[]): void {
+    for (const owned of partitions) {
+      const reader = this.find(owned)
+      if (reader) this.#bookmarks.set(owned, { reader, place: reader.place })
+    }
+  }
+
+  /** Makes the present readers of these partitions go on from the bookmarks of their `earlier` assignments. */
+  restore(earlier: readonly OwnedPartition[]): void {
+    for (const { reader: former, place } of earlier.flatMap((owned) => this.#bookmarks.get(owned) ?? [])) {
+      const reader = this.need(former.owned)
+      if (place !== undefined) reader.seek(place)
+      // Or auto-commit would cover records that the caller is still working on.
+      reader.inHandFrom = former.inHandFrom
+      if (reader.inHandFrom !== undefined) this.#inHand.push(reader)
+      reader.isCommittedByHand = former.isCommittedByHand
+      this.setPaused(reader, former.paused)
+    }
   }
 
   offer(reader: PartitionReader<Key, Value>): void {

@@ -181,3 +181,21 @@ test('the process exits unaided after close, even in the middle of a long fetch'
   const child = startNode(new URL('./read-one-and-close.ts', import.meta.url), [rig.brokers.join(), topic])
   expect(await child.output()).toBe('only\n')
 })
+
+test('a subscribe that follows a missed max.poll.interval.ms joins the group again', async () => {
+  const [first, second] = [await filledTopic(['a']), await filledTopic(['b'])]
+  const consumer = openConsumer({ kafka: { 'max.poll.interval.ms': 1500 } })
+  await consumer.subscribe([first.topic])
+  await pollUntil(consumer, 1)
+  await until(() => consumer.assignment().length === 0)
+  await consumer.subscribe([second.topic])
+  expect(values(await pollUntil(consumer, 1))).toEqual(['b'])
+})
+
+test('a subscribe need not wait for the unsubscribe before it', async () => {
+  const [first, second] = [await filledTopic(['a']), await filledTopic(['b'])]
+  const consumer = openConsumer()
+  await consumer.subscribe([first.topic])
+  await Promise.all([consumer.unsubscribe(), consumer.subscribe([second.topic])])
+  expect(values(await pollUntil(consumer, 1))).toEqual(['b'])
+})

@@ -1,9 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { Cluster } from '@heddle/core/cluster/cluster'
+import { clientOptionsShape, parseOptions, resolveClientConfig } from '@heddle/core/config/client-options'
 import { startBroker } from '@heddle/testing'
 import type { ConsumerOptions } from 'heddle'
 import { expect, onTestFinished, test } from 'vitest'
+import { z } from 'zod'
 import { until } from '../../src/rig.ts'
-import { numbered, openConsumer, pollUntil, values } from '../consumer/consumers.ts'
+import { numbered, openConsumer, pollUntil, type TestConsumer, values } from '../consumer/consumers.ts'
 
 const place = { topic: 'orders', partition: 0 }
 
@@ -161,3 +164,83 @@ test.for([31n, 32n, 53n])(
     expect(offsets).toEqual(numbered(8).map((i) => startOffset + BigInt(i)))
   },
 )
+
+test('a starting broker, which lists no brokers and no topics, does not make known topics go missing', async () => {
+  const { broker } = await setUp()
+  const cluster = new Cluster(
+    resolveClientConfig(parseOptions(z.object(clientOptionsShape), { brokers: broker.brokers })),
+  )
+  onTestFinished(() => cluster.close())
+  await cluster.connect('all')
+  broker.faults.alter('Metadata', (reply) => Object.assign(reply, { brokers: [], topics: [] }))
+  await expect(cluster.metadataOnce('all')).rejects.toMatchObject({ code: 'HEDDLE_BROKER_UNAVAILABLE' })
+  expect(cluster.view.topic('orders')).toBeDefined()
+})
+
+test('under latest, an added partition is read from its first record, however long the offsets take to load', async () => {
+  const kafka = { 'auto.offset.reset': 'latest', 'default.api.timeout.ms': 1000 } as const
+  const { broker, open } = await setUp({ topics: { orders: 2 } }, kafka)
+  const consumer = open()
+  await consumer.commitSync([{ ...place, offset: 0n }])
+  broker.produce('orders', [{ partition: 1, value: 'early' }])
+  // The first read is for the assigned partitions, and the second for the whole topic.
+  let reads = 0
+  broker.faults.fail({ api: 'OffsetFetch', when: () => ++reads > 1, times: 10 }, 'UNSTABLE_OFFSET_COMMIT')
+  await consumer.subscribe(['orders'])
+  expect(values(await pollUntil(consumer, 1))).toEqual(['early'])
+})
+
+test("assign gives up on the group's offsets by default.api.timeout.ms, and can be called again", async () => {
+  const { broker, open, produce } = await setUp({ topics: { orders: 2 } }, { 'default.api.timeout.ms': 1000 })
+  const both = [place, { ...place, partition: 1 }]
+  const consumer = open()
+  await consumer.assign([place])
+  const loading = broker.faults.fail({ api: 'OffsetFetch', times: Infinity }, 'COORDINATOR_LOAD_IN_PROGRESS')
+  await expect(consumer.assign(both)).rejects.toMatchObject({
+    code: 'HEDDLE_REQUEST_TIMEOUT',
+    message: expect.stringMatching(/"billing" in 1000 ms: COORDINATOR_LOAD_IN_PROGRESS/),
+  })
+  expect(consumer.assignment()).toEqual([place])
+  loading.remove()
+  await consumer.assign(both)
+  expect(consumer.assignment()).toEqual(both)
+  produce(numbered(4))
+  expect(values(await pollUntil(consumer, 4)).sort()).toEqual(numbered(4))
+})
+
+/** One reply calls the topic missing, as a lagging broker's would. Resolves once it is assigned again. */
+async function seemDeleted(broker: Awaited<ReturnType<typeof startBroker>>, consumer: TestConsumer): Promise<void> {
+  broker.faults.fail('Metadata', 'UNKNOWN_TOPIC_OR_PARTITION')
+  await consumer.partitionsFor('orders')
+  await until(() => consumer.logs.some(({ message }) => message.startsWith('Deleted while being read')))
+  await until(() => consumer.assignment().length === 1)
+}
+
+test.for(['earliest', 'latest'] as const)(
+  'after assign under %s, a topic that only seemed deleted goes on after the last record returned',
+  async (reset) => {
+    const kafka = { 'auto.offset.reset': reset, 'enable.auto.commit': false, 'max.poll.records': 4 }
+    const { broker, open, produce } = await setUp({}, kafka)
+    const consumer = open()
+    await consumer.assign([place])
+    await consumer.position(place)
+    produce(numbered(10), 10_000)
+    await pollUntil(consumer, 4)
+    await seemDeleted(broker, consumer)
+    expect(await consumer.position(place)).toBe(4n)
+    expect(values(await pollUntil(consumer, 6))).toEqual(numbered(6, '', 4))
+  },
+)
+
+test('after assign, a topic that only seemed deleted stays paused, and its records in hand stay uncommitted', async () => {
+  const { broker, open, produce } = await setUp({}, { 'max.poll.records': 4 })
+  produce(numbered(10), 10_000)
+  const consumer = open()
+  await consumer.assign([place])
+  await pollUntil(consumer, 8)
+  consumer.pause()
+  await seemDeleted(broker, consumer)
+  expect(consumer.paused()).toEqual([place])
+  await consumer[Symbol.asyncDispose]()
+  expect(broker.committed('billing')).toMatchObject([{ offset: 4n }])
+})
