@@ -45,7 +45,11 @@ function inflateWithZlib(inflater: ZlibInflater, bytes: Buffer, maxOutputLength:
   // One output buffer that is large enough saves joining several: a quarter of the time.
   const chunkSize = Math.min(Math.max(bytes.length * 6, constants.Z_MIN_CHUNK), 2 ** 20)
   try {
-    return inflater(bytes, { maxOutputLength, chunkSize })
+    const body = inflater(bytes, { maxOutputLength, chunkSize })
+    if (body.buffer.byteLength !== chunkSize) return body
+    // Zlib's spent stream keeps its buffer until a full collection, which made those a seventh of all CPU time.
+    const { byteOffset, length } = body
+    return Buffer.from((body.buffer as ArrayBuffer).transfer(), byteOffset, length)
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE') return undefined
     throw error
