@@ -86,7 +86,12 @@ export function copyRecords({ records }: PartitionReply, slab: Buffer): Buffer {
   return slab.subarray(0, length)
 }
 
-/** Frees each buffer that held nothing but this reply. Left to the collector, they cause a full collection every 40 MB. */
+/**
+ * Frees the buffers that held nothing but this reply. Left to the collector, they cause a full collection every 40 MB.
+ * The last two stay, or the allocator would give the whole stretch back to the system and fault it in for the next reply.
+ */
 export function freeReply({ buffers }: FetchReply): void {
-  for (const { buffer, length } of buffers) if (length === buffer.byteLength) (buffer as ArrayBuffer).transfer(0)
+  for (const { buffer, length } of buffers.slice(0, -2)) {
+    if (length === buffer.byteLength) (buffer as ArrayBuffer).transfer(0)
+  }
 }
