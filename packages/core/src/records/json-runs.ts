@@ -1,7 +1,7 @@
 import { parseJson } from './deserializers.ts'
-import { COLUMNS, type Segment } from './segment.ts'
+import { COLUMNS, Column, type Segment } from './segment.ts'
 
-const MAX_RUN = 128
+const RUN_LENGTH = 64
 
 /** A longer text loses more by being widened than a run can gain. */
 const MAX_TEXT_BYTES = 512
@@ -12,65 +12,52 @@ const MAX_TEXT_BYTES = 512
  */
 const WIDENER = '\u0100'
 
-/** Parses the keys or the values of small records in runs, for as long as a segment is read in order. */
-export class JsonRuns {
-  /** The index column of the field's start. Its length follows. */
-  readonly #column: number
-  #segment: Segment | undefined = undefined
-  #nextIndex = 0
-  /** The values from `#nextIndex` on are those from `#taken` on. Each is given out once. */
-  #values: unknown[] = []
-  #taken = 0
-  #runLength = 1
-
-  constructor(column: number) {
-    this.#column = column
+/**
+ * Parses a key or value that is not null, and those of the next few records with it. `column` is the index column of
+ * the field's start; its length follows.
+ */
+export function parseField(segment: Segment, column: number, i: number): unknown {
+  const run = column === Column.keyStart ? segment.keysAhead : segment.valuesAhead
+  if (i < run.next) return parseJson(textOf(segment, column, i))
+  run.next = i + 1
+  if (i >= run.first + run.values.length) {
+    run.first = i
+    run.values = parseRun(segment, column, i)
+    if (run.values.length === 0) return parseJson(textOf(segment, column, i))
   }
+  const value = run.values[i - run.first]
+  run.values[i - run.first] = undefined
+  return value
+}
 
-  /** The field must not be null. */
-  parse(segment: Segment, i: number): unknown {
-    const inOrder = segment === this.#segment && i === this.#nextIndex
-    this.#nextIndex = i + 1
-    // A segment can be large, and is not kept past its last record.
-    if (i + 1 === segment.count) this.#segment = undefined
-    else if (!inOrder) this.#segment = segment
-    const usedUp = this.#taken === this.#values.length
-    if (inOrder && !usedUp) return this.#values[this.#taken++]
-    this.#runLength = inOrder || (i === 0 && usedUp) ? Math.min(this.#runLength * 2, MAX_RUN) : 1
-    this.#values = this.#parseRun(segment, i, Math.min(i + this.#runLength, segment.count))
-    this.#taken = 0
-    return this.#values.length > 0 ? this.#values[this.#taken++] : parseJson(this.#text(segment, i))
-  }
-
-  /** Ends before a field that is null, long or malformed. */
-  #parseRun(segment: Segment, from: number, to: number): unknown[] {
-    let count = 0
-    while (from + count < to && this.#isShort(segment, from + count)) count++
-    if (count < 2) return []
-    const texts: string[] = new Array(count + 1)
-    for (let n = 0; n < count; n++) texts[n] = this.#text(segment, from + n)
-    texts[count] = WIDENER
-    const wide = texts.join('')
-    const values: unknown[] = new Array(count)
-    for (let n = 0, start = 0; n < count; start += texts[n++]!.length) {
-      try {
-        values[n] = JSON.parse(wide.slice(start, start + texts[n]!.length))
-      } catch {
-        // That record fails when its turn comes.
-        this.#runLength = 1
-        return values.slice(0, n)
-      }
+/** Ends before a field that is null, long or malformed. */
+function parseRun(segment: Segment, column: number, from: number): unknown[] {
+  const most = Math.min(RUN_LENGTH, segment.count - from)
+  let count = 0
+  while (count < most && isShort(segment, column, from + count)) count++
+  if (count < 2) return []
+  const texts: string[] = new Array(count + 1)
+  for (let n = 0; n < count; n++) texts[n] = textOf(segment, column, from + n)
+  texts[count] = WIDENER
+  const wide = texts.join('')
+  const values: unknown[] = new Array(count)
+  for (let n = 0, start = 0; n < count; start += texts[n++]!.length) {
+    try {
+      values[n] = JSON.parse(wide.slice(start, start + texts[n]!.length))
+    } catch {
+      // That record fails when its turn comes.
+      return values.slice(0, n)
     }
-    return values
   }
+  return values
+}
 
-  #isShort({ index }: Segment, i: number): boolean {
-    const length = index[i * COLUMNS + this.#column + 1]!
-    return length >= 0 && length <= MAX_TEXT_BYTES
-  }
+function isShort({ index }: Segment, column: number, i: number): boolean {
+  const length = index[i * COLUMNS + column + 1]!
+  return length >= 0 && length <= MAX_TEXT_BYTES
+}
 
-  #text({ bytes, index }: Segment, i: number): string {
-    const start = index[i * COLUMNS + this.#column]!
-    return bytes.toString('utf8', start, start + index[i * COLUMNS + this.#column + 1]!)
-  }
+function textOf({ bytes, index }: Segment, column: number, i: number): string {
+  const start = index[i * COLUMNS + column]!
+  return bytes.toString('utf8', start, start + index[i * COLUMNS + column + 1]!)
 }

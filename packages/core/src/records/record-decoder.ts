@@ -1,7 +1,7 @@
 import { HeddleError, messageOf } from '../errors.ts'
 import { partitionName } from '../topic-partition.ts'
 import { bytesDeserializer, type Deserializer } from './deserializers.ts'
-import { JsonRuns } from './json-runs.ts'
+import { parseField } from './json-runs.ts'
 import { KafkaRecord, type RawRecord } from './record.ts'
 import { type RecordHeaders, readHeaders } from './record-headers.ts'
 import { COLUMNS, Column, type Segment } from './segment.ts'
@@ -101,13 +101,11 @@ class PartDecoder {
   readonly #part: Part
   readonly #using: Deserializer<unknown>
   readonly #column: number
-  readonly #json: JsonRuns
 
   constructor(part: Part, using: Deserializer<unknown>) {
     this.#part = part
     this.#using = using
     this.#column = part === 'key' ? Column.keyStart : Column.valueStart
-    this.#json = new JsonRuns(this.#column)
   }
 
   decode(segment: Segment, i: number, headers: RecordHeaders): unknown {
@@ -118,7 +116,7 @@ class PartDecoder {
     try {
       const result =
         using.fromJson !== undefined && length >= 0
-          ? using.fromJson(this.#json.parse(segment, i))
+          ? using.fromJson(parseField(segment, this.#column, i))
           : using.deserialize(segment.view(start, length), { topic: segment.topic, part, headers })
       return result instanceof Promise ? explainRejection(result, part, segment, i) : result
     } catch (error) {

@@ -1,19 +1,30 @@
-import { COLUMNS, Column, type Segment, type SegmentData } from './segment.ts'
+import { COLUMNS, Column, type Segment, type SegmentData, type SegmentPlace } from './segment.ts'
+
+const ROW_BYTES = Float64Array.BYTES_PER_ELEMENT + COLUMNS * Int32Array.BYTES_PER_ELEMENT
+
+/** Views of what `repack` wrote. */
+export function unpack(place: SegmentPlace, memory: ArrayBufferLike, count: number, spareBytes = 0): SegmentData {
+  const timestamps = new Float64Array(memory, spareBytes, count)
+  return {
+    topic: place.topic,
+    partition: place.partition,
+    baseOffset: place.baseOffset,
+    bytes: new Uint8Array(memory, spareBytes + count * ROW_BYTES),
+    index: new Int32Array(memory, spareBytes + timestamps.byteLength, count * COLUMNS),
+    timestamps,
+  }
+}
 
 /**
  * Copies the chosen records onto one new ArrayBuffer, which may be transferred. Its first `spareBytes`, a multiple of
  * 8, are left for the caller.
  */
-export function repack(segment: Segment, chosen: readonly number[], spareBytes = 0): SegmentData {
+export function repack(segment: Segment, chosen: Int32Array, spareBytes = 0): SegmentData {
   const count = chosen.length
-  let size = 0
+  let size = spareBytes + count * ROW_BYTES
   for (let n = 0; n < count; n++) size += segment.recordBytes(chosen[n]!)
-  const indexStart = spareBytes + count * Float64Array.BYTES_PER_ELEMENT
-  const bytesStart = indexStart + count * COLUMNS * Int32Array.BYTES_PER_ELEMENT
-  const memory = Buffer.allocUnsafeSlow(bytesStart + size).buffer
-  const timestamps = new Float64Array(memory, spareBytes, count)
-  const index = new Int32Array(memory, indexStart, count * COLUMNS)
-  const bytes = Buffer.from(memory, bytesStart, size)
+  const data = unpack(segment, Buffer.allocUnsafeSlow(size).buffer, count, spareBytes)
+  const { bytes, index, timestamps } = data
   const from = segment.index
   let used = 0
   for (let n = 0; n < count; n++) {
@@ -34,12 +45,5 @@ export function repack(segment: Segment, chosen: readonly number[], spareBytes =
     timestamps[n] = segment.timestamps[chosen[n]!]!
     used += segment.bytes.copy(bytes, used, start, end)
   }
-  return {
-    topic: segment.topic,
-    partition: segment.partition,
-    baseOffset: segment.baseOffset,
-    bytes,
-    index,
-    timestamps,
-  }
+  return data
 }

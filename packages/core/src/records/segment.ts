@@ -19,15 +19,24 @@ export const Column = {
 } as const
 export const COLUMNS = 8
 
-/** A segment as plain data, which can be posted to a thread. */
-export interface SegmentData {
+export interface SegmentPlace {
   readonly topic: string
   readonly partition: number
   /** A record's offset is this plus its slot. */
   readonly baseOffset: bigint
+}
+
+export interface SegmentData extends SegmentPlace {
   readonly bytes: Uint8Array
   readonly index: Int32Array
   readonly timestamps: Float64Array
+}
+
+/** Fields that were parsed before their turn, from record `first` on. Each is given out once, so none before `next` is. */
+class ParsedAhead {
+  values: unknown[] = []
+  first = 0
+  next = 0
 }
 
 /** Checked and inflated records of one chunk, in offset order: bytes and an index, with no object per record. */
@@ -39,6 +48,8 @@ export class Segment implements SegmentData {
   readonly index: Int32Array
   readonly timestamps: Float64Array
   readonly count: number
+  readonly keysAhead: ParsedAhead = new ParsedAhead()
+  readonly valuesAhead: ParsedAhead = new ParsedAhead()
   // Reading these from `bytes` for each record would cost a call into the engine.
   readonly #memory: ArrayBuffer
   readonly #origin: number
@@ -59,7 +70,7 @@ export class Segment implements SegmentData {
 
   /** The memory that this segment keeps alive. */
   get size(): number {
-    return sizeOf(this)
+    return this.bytes.byteLength + this.index.byteLength + this.timestamps.byteLength
   }
 
   slot(i: number): number {
@@ -90,8 +101,4 @@ export class Segment implements SegmentData {
   view(start: number, length: number): Buffer | null {
     return length < 0 ? null : new BufferView(this.#memory, this.#origin + start, length)
   }
-}
-
-export function sizeOf({ bytes, index, timestamps }: SegmentData): number {
-  return bytes.byteLength + index.byteLength + timestamps.byteLength
 }

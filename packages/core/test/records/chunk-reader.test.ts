@@ -40,7 +40,7 @@ test('records that are copied out of a segment keep their contents', async () =>
       end,
     ).next()!
     const chosen = [...segment.timestamps.keys()].filter((i) => mask & (1 << (i % 8)))
-    const copy = new Segment(structuredClone(repack(segment, chosen, 16)))
+    const copy = new Segment(structuredClone(repack(segment, Int32Array.from(chosen), 16)))
     expect(recordsIn(copy).map(contents)).toEqual(chosen.map((i) => contents(batches.flat()[i]!)))
   })
   await fc.assert(property, seeded)

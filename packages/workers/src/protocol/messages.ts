@@ -1,6 +1,5 @@
 import type { MessagePort } from 'node:worker_threads'
 import type { Chunk } from '@heddle/core/records/chunk'
-import type { SegmentData } from '@heddle/core/records/segment'
 import type { OutputBatch } from '@heddle/core/records/write/batch-writer'
 import type { TopicPartition } from '@heddle/core/topic-partition'
 import type { HandlerAddress } from '../handler/define-handler.ts'
@@ -42,9 +41,10 @@ export interface PartHeader extends TopicPartition {
   readonly blames: ReadonlyMap<number, Blame> | undefined
 }
 
-/** Records that a split picked for one thread, with the lane of each. Negative where `orderBy` threw. */
-export interface Piece extends SegmentData {
-  readonly lanes: Float64Array
+/** Records that a split picked for one thread, on one buffer, which crosses threads for less than several views. */
+export interface Piece {
+  readonly count: number
+  readonly bytes: Uint8Array
 }
 
 export type PartJob = PartHeader & ({ readonly chunk: Chunk } | { readonly pieces: readonly Piece[] })

@@ -1,5 +1,4 @@
 import type { Chunk } from '@heddle/core/records/chunk'
-import { sizeOf } from '@heddle/core/records/segment'
 import type { Pool } from '../pool/pool.ts'
 import type { Slot } from '../pool/slot.ts'
 import type { Thread } from '../pool/thread.ts'
@@ -65,7 +64,7 @@ export class SplitChunks implements Dispatcher {
     piecesByThread.forEach((pieces, index) => {
       if (pieces.length === 0) return
       const thread = threads[index]!
-      const bytes = pieces.reduce((sum, piece) => sum + sizeOf(piece), 0)
+      const bytes = pieces.reduce((sum, piece) => sum + piece.bytes.length, 0)
       thread.link.tell('run', moving({ ...pass.addPart(open, thread, bytes), pieces }, pieces))
     })
     return done

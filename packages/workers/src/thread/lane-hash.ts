@@ -18,5 +18,5 @@ export function laneOf(bytes: Uint8Array, start: number, length: number, seed: n
 
 /** From the high bits, which the last multiplication has mixed best. */
 export function threadOfLane(lane: number, partition: number, threads: number): number {
-  return (((lane / 2 ** 37) | 0) + partition) % threads
+  return (((Math.abs(lane) / 2 ** 37) | 0) + partition) % threads
 }

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { repack } from '@heddle/core/records/repack'
 import { COLUMNS, Column, type Segment } from '@heddle/core/records/segment'
 import { backoffMs, isTransient } from '../failures/retry-choice.ts'
 import { ChunkStates, State } from '../protocol/chunk-states.ts'
@@ -9,6 +8,7 @@ import type { MainApi, Piece, SplitJob, SplitResult } from '../protocol/messages
 import type { WorkerSettings } from '../protocol/settings.ts'
 import { laneOf, threadOfLane } from './lane-hash.ts'
 import { OpenedChunk } from './lanes/opened-chunk.ts'
+import { cutPiece } from './lanes/piece.ts'
 import type { LoadedHandler } from './loaded-handler.ts'
 
 interface OpenSplit {
@@ -116,18 +116,17 @@ export class Splitter {
 
   #deal(segment: Segment, lanes: Float64Array, slots: Uint8Array, piecesByThread: Piece[][]): void {
     const { threads, ordering } = this.#settings
-    const chosen = piecesByThread.map((): number[] => [])
-    for (let i = 0; i < lanes.length; i++) {
-      if (slots[segment.slot(i)] === State.finished) continue
-      const thread = ordering === 'key' ? threadOfLane(Math.abs(lanes[i]!), segment.partition, threads) : this.#inTurn()
-      chosen[thread]!.push(i)
+    const { count, partition } = segment
+    const owners = new Int32Array(count)
+    const counts = new Int32Array(threads)
+    for (let i = 0; i < count; i++) {
+      if (slots[segment.slot(i)] === State.finished) owners[i] = -1
+      else counts[(owners[i] = ordering === 'key' ? threadOfLane(lanes[i]!, partition, threads) : this.#inTurn())]!++
     }
+    const chosen = Array.from(counts, (length) => new Int32Array(length))
+    for (let i = count - 1; i >= 0; i--) if (owners[i]! >= 0) chosen[owners[i]!]![--counts[owners[i]!]!] = i
     chosen.forEach((indexes, thread) => {
-      if (indexes.length === 0) return
-      const data = repack(segment, indexes, indexes.length * Float64Array.BYTES_PER_ELEMENT)
-      const own = new Float64Array(data.bytes.buffer, 0, indexes.length)
-      for (let n = 0; n < own.length; n++) own[n] = lanes[indexes[n]!]!
-      piecesByThread[thread]!.push({ ...data, lanes: own })
+      if (indexes.length > 0) piecesByThread[thread]!.push(cutPiece(segment, lanes, indexes))
     })
   }
 }

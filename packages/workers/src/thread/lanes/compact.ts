@@ -22,7 +22,7 @@ export function compact(feed: Feed): void {
 
 /** Gives the calls, which are all in `segment`, a segment of their own. */
 export function moveOut(segment: Segment, calls: readonly Call[]): void {
-  const indexes = calls.map((call) => call.index)
+  const indexes = Int32Array.from(calls, (call) => call.index)
   const copy = new Segment(repack(segment, indexes))
   calls.forEach((call, index) => {
     call.segment = copy

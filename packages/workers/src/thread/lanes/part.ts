@@ -1,7 +1,8 @@
-import { Segment } from '@heddle/core/records/segment'
+import type { Segment, SegmentPlace } from '@heddle/core/records/segment'
 import { ChunkStates } from '../../protocol/chunk-states.ts'
 import type { Blame, PartJob, PartStage, Piece } from '../../protocol/messages.ts'
 import type { OpenedChunk } from './opened-chunk.ts'
+import { openPiece } from './piece.ts'
 
 /** This thread's records of one chunk, with a cursor over those that it has not taken up yet. */
 export class Part {
@@ -12,6 +13,7 @@ export class Part {
   readonly blames: ReadonlyMap<number, Blame> | undefined
   /** The segment under the cursor, if one is open. */
   segment: Segment | undefined = undefined
+  /** Of the segment's records, in key order. Negative where `orderBy` threw. */
   lanes: Float64Array | undefined = undefined
   cursor = 0
   /** The cursor has passed the last record. */
@@ -23,6 +25,7 @@ export class Part {
   /** What the main thread was last told. */
   stage: PartStage | undefined = undefined
   reportedBytes = 0
+  readonly #place: SegmentPlace
   #source: OpenedChunk | Piece[] | undefined
 
   constructor(job: PartJob, position: number, open: (slots: Uint8Array) => OpenedChunk | Piece[]) {
@@ -32,6 +35,7 @@ export class Part {
     this.slots = states.slots
     this.limit = states.limit
     this.blames = job.blames
+    this.#place = { topic: job.topic, partition: job.partition, baseOffset: job.baseOffset }
     this.#source = open(states.slots)
   }
 
@@ -48,30 +52,12 @@ export class Part {
     const source = this.#source!
     this.cursor = 0
     if (Array.isArray(source)) {
-      const piece = renewed(source.shift()!)
-      this.segment = new Segment(piece)
-      this.lanes = piece.lanes
+      const { segment, lanes } = openPiece(source.shift()!, this.#place)
+      this.segment = segment
+      this.lanes = lanes
     } else {
       this.segment = source.next()
     }
     if (Array.isArray(source) ? source.length === 0 : source.done) this.#source = undefined
-  }
-}
-
-/**
- * The same memory under a new object. The old one may have aged while it waited, and would then keep the memory until
- * a full collection, of which that caused five a second.
- */
-function renewed(piece: Piece): Piece {
-  const { bytes, index, timestamps, lanes } = piece
-  const place = (view: Uint8Array | Int32Array | Float64Array): [number, number] => [view.byteOffset, view.length]
-  const at = { bytes: place(bytes), index: place(index), timestamps: place(timestamps), lanes: place(lanes) }
-  const memory = (bytes.buffer as ArrayBuffer).transfer()
-  return {
-    ...piece,
-    bytes: new Uint8Array(memory, ...at.bytes),
-    index: new Int32Array(memory, ...at.index),
-    timestamps: new Float64Array(memory, ...at.timestamps),
-    lanes: new Float64Array(memory, ...at.lanes),
   }
 }
