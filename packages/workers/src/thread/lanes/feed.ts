@@ -106,7 +106,7 @@ export class Feed {
     const index = part.cursor
     const slot = segment.slot(index)
     if (index + 1 === segment.count || slot >= part.limit[0]! || part.slots[slot] !== State.waiting) return undefined
-    const nextLane = this.serial ?? this.#lane(part.lanes![index]!)
+    const nextLane = this.serial ?? this.#laneAfter(lane, part.lanes![index]!)
     if (nextLane !== lane) {
       if (nextLane.members > 0) return undefined
       nextLane.members = nextLane.active = 1
@@ -221,6 +221,11 @@ export class Feed {
 
   #lane(id: number): Lane {
     return this.#host.settings.ordering === 'none' ? new Lane(id) : this.lanes.open(id)
+  }
+
+  /** A call that is still finishing may have to find its way back by `lane`'s id. */
+  #laneAfter(lane: Lane, id: number): Lane {
+    return this.finishing.isZero && this.lanes.rename(lane, id) ? lane : this.#lane(id)
   }
 
   #markSuspect(call: Call): void {

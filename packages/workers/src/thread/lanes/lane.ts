@@ -2,7 +2,7 @@ import type { Call } from './call.ts'
 
 /** Records that run in order: a partition's, or one key's. */
 export class Lane {
-  readonly id: number
+  id: number
   /** Its calls that are running or between attempts. While there are any, no other may start. */
   active = 0
   /** Its calls that are not yet handled, wherever they are. A key's lane exists for as long as there are any. */

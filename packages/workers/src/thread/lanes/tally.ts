@@ -3,6 +3,10 @@ export class Tally {
   #count = 0
   #zero: PromiseWithResolvers<void> | undefined = undefined
 
+  get isZero(): boolean {
+    return this.#count === 0
+  }
+
   add(): void {
     this.#count++
   }
