@@ -7,17 +7,17 @@ export interface Contestant {
   heddleOptions?: Record<string, unknown>
 }
 
-const heddle = (label: string, heddleOptions?: Record<string, unknown>, command = ['heddle.ts']): Contestant => ({
+const heddle = (label: string, heddleOptions?: Record<string, unknown>, command = ['heddle.js']): Contestant => ({
   label,
   family: 'heddle',
   command,
   heddleOptions,
 })
 
-const cli = ['node_modules/heddle/dist/bin.js', 'run', 'heddle-handler.ts', '--config', 'heddle-cli.config.ts']
+const cli = ['node_modules/heddle/dist/bin.js', 'run', 'heddle-handler.js', '--config', 'heddle-cli.config.js']
 
 // In about half of all runs V8 decides that Platformatic's messages are long-lived, which costs it up to half its speed.
-const tunedPlatformatic = ['--no-allocation-site-pretenuring', 'platformatic.ts']
+const tunedPlatformatic = ['--no-allocation-site-pretenuring', 'platformatic.js']
 
 const contestants = {
   heddle: heddle('Heddle'),
@@ -25,12 +25,12 @@ const contestants = {
   'heddle-inline': heddle('Heddle, inline', { threads: 0 }),
   'heddle-batch': heddle('Heddle, handleBatch'),
   'heddle-eos': heddle('Heddle, exactly-once', { delivery: 'exactly-once' }),
-  'heddle-consumer': heddle('Heddle Consumer', {}, ['heddle-consumer.ts']),
+  'heddle-consumer': heddle('Heddle Consumer', {}, ['heddle-consumer.js']),
   'heddle-cli': heddle('heddle run', {}, cli),
-  kafkajs: { label: 'KafkaJS', family: 'node', command: ['kafkajs.ts'] },
-  'kafkajs-p-queue': { label: 'KafkaJS + p-queue', family: 'node', command: ['kafkajs.ts'] },
+  kafkajs: { label: 'KafkaJS', family: 'node', command: ['kafkajs.js'] },
+  'kafkajs-p-queue': { label: 'KafkaJS + p-queue', family: 'node', command: ['kafkajs.js'] },
   platformatic: { label: 'Platformatic, tuned', family: 'node', command: tunedPlatformatic },
-  'platformatic-default': { label: 'Platformatic, default', family: 'node', command: ['platformatic.ts'] },
+  'platformatic-default': { label: 'Platformatic, default', family: 'node', command: ['platformatic.js'] },
   'platformatic-2': {
     label: 'Platformatic, two processes',
     family: 'node',
@@ -39,7 +39,7 @@ const contestants = {
   },
   java: { label: 'Java client', family: 'jvm', command: ['-XX:+UseParallelGC', '-Xmx512m', 'JavaClient'] },
   'parallel-consumer': { label: 'Parallel Consumer', family: 'jvm', command: ['ParallelConsumerPeer'] },
-  alone: { label: 'Handler alone, no Kafka', family: 'ceiling', command: ['alone.ts'] },
+  alone: { label: 'Handler alone, no Kafka', family: 'ceiling', command: ['alone.js'] },
 } satisfies Record<string, Contestant>
 
 export type ContestantName = keyof typeof contestants

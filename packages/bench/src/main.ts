@@ -40,7 +40,7 @@ async function runScenario(
   const measure = await prepare(arena, SCENARIOS[scenario]!)
   const results = new Map(contestants.map((name) => [name, [] as Figures[]]))
   // Round 0 is one unscored run, so that the broker's compiler does not share the cores with round 1.
-  const warmsUp = !SCENARIOS[scenario]!.kind && !plan.profileDirectory
+  const warmsUp = SCENARIOS[scenario]!.kind !== 'assign' && !plan.profileDirectory
   for (let round = warmsUp ? 0 : 1; round <= plan.rounds; round++) {
     for (const [name, rounds] of [...results].slice(0, round === 0 ? 1 : undefined)) {
       try {

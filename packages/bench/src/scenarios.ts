@@ -67,7 +67,7 @@ const headline: Record<string, Scenario> = {
   },
   json: {
     workload: 'json',
-    contestants: ['heddle', 'heddle-consumer', ...NODE, 'platformatic-2', 'java'],
+    contestants: ['heddle', 'heddle-consumer', ...NODE, 'platformatic-2', 'java', 'alone'],
     targets: [
       ...JSON_TARGETS,
       ratio(1.25, 'node', 'heddle-consumer'),
@@ -133,7 +133,7 @@ const formats: Record<string, Scenario> = {
   unbatched: {
     workload: 'json',
     topic: 'unbatched',
-    contestants: ['heddle', ...NODE, 'java'],
+    contestants: ['heddle', ...NODE, 'java', 'alone'],
     targets: [ratio(2.5, 'node'), ratio(2, 'java')],
   },
 }

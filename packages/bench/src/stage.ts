@@ -1,5 +1,6 @@
 import { existsSync, globSync, readFileSync } from 'node:fs'
-import { cp, mkdir, readFile, rm, writeFile } from 'node:fs/promises'
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises'
+import { stripTypeScriptTypes } from 'node:module'
 import { delimiter, dirname, join } from 'node:path'
 import { run } from '@heddle/integration/child'
 import { kafkaClasspath, mavenClasspath } from '@heddle/integration/kafka/java'
@@ -12,8 +13,17 @@ export const contestantSources: string = join(import.meta.dirname, '../contestan
 /** An application like a user's, where the contestants run: the peers and the packed Heddle are installed here. */
 export const stage: string = join(benchDirectory, 'stage')
 
+/** Ahead, like the Java peers, or each thread would load Node's TypeScript compiler and be charged for it. */
+async function compileContestants(): Promise<void> {
+  await mkdir(stage, { recursive: true })
+  for (const file of globSync('*.ts', { cwd: contestantSources })) {
+    const code = stripTypeScriptTypes(await readFile(join(contestantSources, file), 'utf8'))
+    await writeFile(join(stage, file.replace(/ts$/, 'js')), code.replaceAll(".ts'", ".js'"))
+  }
+}
+
 export async function prepareStage({ build }: { build: boolean }): Promise<void> {
-  await cp(contestantSources, stage, { recursive: true, filter: (file) => !file.endsWith('package.json') })
+  await compileContestants()
   // Heddle's dependencies are installed as the stage's own, so that a new build costs an unpacking and no install.
   const [peers, heddle] = [contestantSources, repositoryRoot].map((folder) =>
     JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')),
