@@ -117,14 +117,18 @@ export class Splitter {
   #deal(segment: Segment, lanes: Float64Array, slots: Uint8Array, piecesByThread: Piece[][]): void {
     const { threads, ordering } = this.#settings
     const { count, partition } = segment
-    const owners = new Int32Array(count)
+    const owners = new Int32Array(count).fill(-1)
     const counts = new Int32Array(threads)
     for (let i = 0; i < count; i++) {
-      if (slots[segment.slot(i)] === State.finished) owners[i] = -1
-      else counts[(owners[i] = ordering === 'key' ? threadOfLane(lanes[i]!, partition, threads) : this.#inTurn())]!++
+      if (slots[segment.slot(i)] === State.finished) continue
+      owners[i] = ordering === 'key' ? threadOfLane(lanes[i]!, partition, threads) : this.#inTurn()
+      counts[owners[i]!]!++
     }
     const chosen = Array.from(counts, (length) => new Int32Array(length))
-    for (let i = count - 1; i >= 0; i--) if (owners[i]! >= 0) chosen[owners[i]!]![--counts[owners[i]!]!] = i
+    for (let i = count - 1; i >= 0; i--) {
+      const thread = owners[i]!
+      if (thread >= 0) chosen[thread]![--counts[thread]!] = i
+    }
     chosen.forEach((indexes, thread) => {
       if (indexes.length > 0) piecesByThread[thread]!.push(cutPiece(segment, lanes, indexes))
     })
