@@ -1,5 +1,5 @@
 import { isAbsolute } from 'node:path'
-import { pathToFileURL } from 'node:url'
+import { fileURLToPath, pathToFileURL } from 'node:url'
 import { HeddleError } from '@heddle/core/errors'
 import type { AnyHandler, Handler } from './handler.ts'
 
@@ -7,6 +7,10 @@ import type { AnyHandler, Handler } from './handler.ts'
 export interface HandlerAddress {
   readonly url: string
   readonly ordinal?: number
+  /** The lines of the file that led to its definition. Comparable only within a thread, as loaders may move lines. */
+  readonly site?: string
+  /** The ordinal of the first handler from that site. It stays the same when the file is loaded again. */
+  readonly firstAtSite?: number
 }
 
 // Registered symbols, because the handler and the thread may load different copies of the package.
@@ -23,7 +27,10 @@ export function handlersDefinedAt(url: string): AnyHandler[] {
   return handlers
 }
 
-/** Defines a handler that threads can load. `file` is `import.meta.url`, or `__filename` in CommonJS. */
+/**
+ * Defines a handler that threads can load. Call it while the file loads. `file` is `import.meta.url`, or `__filename`
+ * in CommonJS.
+ */
 export function defineHandler<Key = Buffer | null, Value = Buffer | null, Resources = undefined, Config = unknown>(
   file: string | URL,
   handler: Handler<Key, Value, Resources, Config>,
@@ -33,8 +40,18 @@ export function defineHandler<Key = Buffer | null, Value = Buffer | null, Resour
     throw invalidHandler('The first argument of defineHandler must be import.meta.url, or __filename in CommonJS.')
   }
   checkHandler(handler, `The handler in ${url}`)
-  const address: HandlerAddress = { url, ordinal: handlersDefinedAt(url).push(handler) - 1 }
+  const defined = handlersDefinedAt(url)
+  const site = siteIn(url)
+  const earlier = site === '' ? -1 : defined.findIndex((each) => addressOf(each)?.site === site)
+  const ordinal = defined.push(handler) - 1
+  const address: HandlerAddress = { url, ordinal, site, firstAtSite: earlier < 0 ? ordinal : earlier }
   return Object.defineProperty(handler, addressKey, { value: address, configurable: true })
+}
+
+function siteIn(url: string): string {
+  const path = fileURLToPath(url)
+  const frames = String(new Error().stack).split('\n')
+  return frames.filter((frame) => frame.includes(url) || frame.includes(path)).join()
 }
 
 export function addressOf(handler: AnyHandler): HandlerAddress | undefined {

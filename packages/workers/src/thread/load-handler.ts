@@ -1,7 +1,13 @@
 import { existsSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { HeddleError, messageOf } from '@heddle/core/errors'
-import { checkHandler, type HandlerAddress, handlersDefinedAt, invalidHandler } from '../handler/define-handler.ts'
+import {
+  addressOf,
+  checkHandler,
+  type HandlerAddress,
+  handlersDefinedAt,
+  invalidHandler,
+} from '../handler/define-handler.ts'
 import type { AnyHandler } from '../handler/handler.ts'
 import { allOf, mapRoutes, type Routes } from '../protocol/routes.ts'
 
@@ -18,17 +24,27 @@ export async function preload(modules: readonly string[]): Promise<void> {
   for (const module of modules) await importNamed(module, `The preloaded module ${module}`)
 }
 
-async function load({ url, ordinal }: HandlerAddress): Promise<AnyHandler> {
+async function load({ url, ordinal, firstAtSite }: HandlerAddress): Promise<AnyHandler> {
   const path = fileURLToPath(url)
   if (!existsSync(path)) throw invalidHandler(`The handler file ${path} does not exist.`)
   const { default: exported } = await importNamed(url, `The handler file ${path}`)
   const defined = handlersDefinedAt(url)
+  if (ordinal !== undefined) return defined[ordinal] ?? sameSite(defined, firstAtSite, path)
   const only = defined.length === 1 ? defined[0] : undefined
   // CommonJS that was compiled from `export default` has one more layer.
   const byDefault = (exported as { default?: unknown } | undefined)?.default ?? exported
-  const handler = ordinal === undefined ? (byDefault ?? only) : (only ?? defined[ordinal] ?? byDefault)
+  const handler = byDefault ?? only
   checkHandler(handler, `The default export of ${path}`)
   return handler
+}
+
+/** For an ordinal that this thread lacks, as when the main thread has loaded the file more than once. */
+function sameSite(defined: readonly AnyHandler[], firstAtSite: number | undefined, path: string): AnyHandler {
+  const [handler, ...others] = defined.filter((each) => addressOf(each)?.firstAtSite === firstAtSite)
+  if (handler !== undefined && others.length === 0) return handler
+  throw invalidHandler(
+    `A thread cannot tell which handler of ${path} is meant. Call defineHandler while that file loads, and load it once.`,
+  )
 }
 
 async function importNamed(url: string, subject: string): Promise<{ default?: unknown }> {

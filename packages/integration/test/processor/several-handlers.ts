@@ -1,0 +1,8 @@
+import { defineHandler } from 'heddle/handler'
+
+export const copyTo = (topic) =>
+  defineHandler(import.meta.url, { handle: (_record, { emit }) => emit({ topic, value: topic }) })
+
+export default copyTo('first')
+export const second = copyTo('second')
+export const [, looped] = ['third', 'fourth'].map(copyTo)
