@@ -83,6 +83,13 @@ test.each([
     { timeoutMs: 50 },
     'HEDDLE_WAIT_TIMEOUT',
   ],
+  [
+    'a clean-up that hangs',
+    { setup: ({ defer }) => defer(() => new Promise(() => {})), handle() {} },
+    [{}],
+    { timeoutMs: 50 },
+    'HEDDLE_WAIT_TIMEOUT',
+  ],
   ['a set-up that throws', { setup: () => JSON.parse(''), handle() {} }, [{}], {}, expect.stringMatching(/^HEDDLE_/)],
   ['an object that is no handler', {}, [], {}, 'HEDDLE_INVALID_HANDLER'],
   ['a misspelt option', { handle() {} }, [], { attempts: 2 }, 'HEDDLE_INVALID_OPTION'],

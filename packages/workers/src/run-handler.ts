@@ -6,8 +6,8 @@ import { ChunkReader } from '@heddle/core/records/chunk-reader'
 import type { KafkaRecord } from '@heddle/core/records/record'
 import { rawRecord } from '@heddle/core/records/record-decoder'
 import type { OutputBatch } from '@heddle/core/records/write/batch-writer'
-import { BatchAccumulator, OutputEncoder, stampBatch } from '@heddle/core/records/write/index'
 import type { OutputRecord } from '@heddle/core/records/write/output-record'
+import { plainBatches } from '@heddle/core/records/write/plain-batches'
 import { checkHandler } from './handler/define-handler.ts'
 import type { AnyHandler } from './handler/handler.ts'
 import { ChunkStates } from './protocol/chunk-states.ts'
@@ -17,7 +17,8 @@ import { PoolMemory } from './protocol/pool-memory.ts'
 import type { WorkerSettings } from './protocol/settings.ts'
 import { Worker } from './thread/worker.ts'
 
-const READ = { checkCrcs: true, maxInflatedBatchBytes: 2 ** 30 }
+/** Outputs get their CRC from the producer, and here there is none. */
+const READ = { checkCrcs: false, maxInflatedBatchBytes: 2 ** 30 }
 
 /** Bytes and strings go as they are, null and undefined as null, anything else as JSON. */
 export type HandlerInput = Omit<OutputRecord, 'topic' | 'partition'>
@@ -109,9 +110,10 @@ export async function runHandler(
     directLink(() => main),
   )
   const late = Promise.withResolvers<never>()
+  let unfinished = 'its records'
   const timer = setTimeout(() => {
     const last = run.failures.at(-1)?.error.message
-    const message = `The handler did not finish its records in ${timeoutMs} ms.${last ? ` Its last failure: ${last}` : ''}`
+    const message = `The handler did not finish ${unfinished} in ${timeoutMs} ms.${last ? ` Its last failure: ${last}` : ''}`
     late.reject(new HeddleError('HEDDLE_WAIT_TIMEOUT', message))
   }, timeoutMs)
   const work = async (): Promise<void> => {
@@ -137,9 +139,9 @@ export async function runHandler(
     await Promise.race([work(), late.promise])
     return run
   } finally {
-    clearTimeout(timer)
     void worker.drop(0)
-    await worker.close()
+    unfinished = 'its deferred clean-ups'
+    await Promise.race([worker.close(), late.promise]).finally(() => clearTimeout(timer))
   }
 }
 
@@ -160,10 +162,8 @@ function settingsFor(topic: string, maxAttempts: number): WorkerSettings {
 }
 
 function encode(topic: string, records: readonly HandlerInput[]): OutputBatch[] {
-  const encoder = new OutputEncoder({ maxRecordBytes: Infinity })
-  const accumulator = new BatchAccumulator({ codec: 'none', maxBatchBytes: 2 ** 16 })
-  for (const record of records) accumulator.add(encoder.encode({ ...record, topic, partition: 0 }), 1)
-  return accumulator.drain()
+  const placed = records.map((record) => ({ ...record, topic, partition: 0 }))
+  return plainBatches(placed, 1, { codec: 'none', maxBatchBytes: 2 ** 16 })
 }
 
 /** Lays the batches end to end, as a broker would. */
@@ -171,7 +171,6 @@ function chunkOf(batches: readonly OutputBatch[], topic: string, firstOffset = 0
   const baseOffset = BigInt(firstOffset)
   let nextOffset = baseOffset
   for (const { bytes, recordCount } of batches) {
-    stampBatch(bytes, { producerId: -1n, producerEpoch: -1, baseSequence: -1, transactional: false })
     new DataView(bytes.buffer, bytes.byteOffset).setBigInt64(BatchField.baseOffset, nextOffset)
     nextOffset += BigInt(recordCount)
   }

@@ -1,11 +1,6 @@
 import { type CodecName, codecNames } from '@heddle/core/records/batch-layout'
-import {
-  BatchAccumulator,
-  type OutputBatch,
-  OutputEncoder,
-  type OutputRecord,
-  stampBatch,
-} from '@heddle/core/records/write/index'
+import type { OutputBatch, OutputRecord } from '@heddle/core/records/write/index'
+import { plainBatches } from '@heddle/core/records/write/plain-batches'
 import { checkOptions, invalidOption, oneOf, whole } from '../option-rules.ts'
 
 export type TestRecord = Omit<OutputRecord, 'topic'>
@@ -16,8 +11,6 @@ export interface ProduceOptions {
   /** Default 16 KiB, as in Java's producer. 1 gives each record its own batch. */
   readonly maxBatchBytes?: number
 }
-
-const NOT_IDEMPOTENT = { producerId: -1n, producerEpoch: -1, baseSequence: -1, transactional: false }
 
 /** With `topic` and `offset`, which are ignored, so that what was read can be produced again. */
 const recordFields = new Set(['key', 'value', 'headers', 'partition', 'timestamp', 'topic', 'offset'])
@@ -38,13 +31,12 @@ export function encodeBatches(
 ): OutputBatch[] {
   checkOptions(options, { codec: oneOf(...codecNames), maxBatchBytes: whole(1) }, 'produce')
   const { codec = 'none', maxBatchBytes = 16_384 } = options
-  const encoder = new OutputEncoder({ maxRecordBytes: Number.POSITIVE_INFINITY })
-  const accumulator = new BatchAccumulator({ codec, maxBatchBytes })
+  return plainBatches(checked(topic, records), partitionCount, { codec, maxBatchBytes })
+}
+
+function* checked(topic: string, records: Iterable<TestRecord>): Generator<OutputRecord> {
   for (const record of records) {
     checkRecord(record)
-    accumulator.add(encoder.encode({ ...record, topic }), partitionCount)
+    yield { ...record, topic }
   }
-  const batches = accumulator.drain()
-  for (const { bytes } of batches) stampBatch(bytes, NOT_IDEMPOTENT)
-  return batches
 }
