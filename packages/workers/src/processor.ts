@@ -1,5 +1,5 @@
 import { EventEmitter, setMaxListeners } from 'node:events'
-import { abortable, withDeadline } from '@heddle/core/cluster/retry'
+import { abortable, settlesWithin, withDeadline } from '@heddle/core/cluster/retry'
 import { parseOptions } from '@heddle/core/config/parse-options'
 import { HeddleError, messageOf } from '@heddle/core/errors'
 import type { SeekTarget } from '@heddle/core/source/owned-partition'
@@ -177,7 +177,7 @@ export class Processor extends EventEmitter<ProcessorEvents> {
     }
     this.#timers.push(setInterval(watch, WATCH_MS))
     await source.subscribe(plan.topics)
-    await withDeadline(JOIN_WAIT_MS, Error, [signal], (waited) => abortable(ownership.joined, waited)).catch(() => {})
+    await settlesWithin(JOIN_WAIT_MS, ownership.joined, signal)
     signal.throwIfAborted()
   }
 

@@ -40,6 +40,14 @@ export async function withDeadline<T>(
   }
 }
 
+/** Waits for `promise` for at most `ms`, or until `signal` aborts, and says whether it settled. Never rejects. */
+export function settlesWithin(ms: number, promise: Promise<unknown>, signal?: AbortSignal): Promise<boolean> {
+  return withDeadline(ms, Error, [signal], (deadline) => abortable(Promise.allSettled([promise]), deadline)).then(
+    () => true,
+    () => false,
+  )
+}
+
 /**
  * Resolves with the first attempt to succeed. The next one starts when one fails in a way that `mayGoOn`, or takes
  * over `patienceMs`; a slow one can still win.

@@ -1,4 +1,4 @@
-import { abortable, sleep, withDeadline } from '@heddle/core/cluster/retry'
+import { abortable, settlesWithin, sleep, withDeadline } from '@heddle/core/cluster/retry'
 import { HeddleError, messageOf } from '@heddle/core/errors'
 import { type ErrorReport, reportError, reviveError } from '../protocol/error-report.ts'
 import type { MainApi } from '../protocol/messages.ts'
@@ -156,9 +156,7 @@ export class Slot {
 
 /** Lets the thread clean up, then ends it. One that is stuck in native code is left behind after the deadline. */
 async function end(thread: Thread, cleanUpMs = CLOSE_MS): Promise<void> {
-  const within = (ms: number, work: Promise<unknown>): Promise<unknown> =>
-    withDeadline(ms, Error, [], (signal) => abortable(work, signal)).catch(() => {})
-  await within(cleanUpMs, thread.link.ask('close'))
+  await settlesWithin(cleanUpMs, thread.link.ask('close'))
   thread.kill(new HeddleError('HEDDLE_INVALID_STATE', 'The thread was stopped.'))
-  await within(CLOSE_MS / 3, thread.ended)
+  await settlesWithin(CLOSE_MS / 3, thread.ended)
 }

@@ -1,4 +1,4 @@
-import { abortable, withDeadline } from '@heddle/core/cluster/retry'
+import { settlesWithin } from '@heddle/core/cluster/retry'
 import type { Chunk } from '@heddle/core/records/chunk'
 import type { Pool } from '../pool/pool.ts'
 import type { Slot } from '../pool/slot.ts'
@@ -69,8 +69,6 @@ export class WholeChunks implements Dispatcher {
     const pass = this.#pass
     await pass.until(() => !this.#counted)
     const finished = pass.until(() => pass.parts.size === 0)
-    await withDeadline(FINISH_WAIT_MS, Error, [], (late) => abortable(finished, late)).catch(() => {
-      this.#stayUntil = performance.now() + STAY_MS
-    })
+    if (!(await settlesWithin(FINISH_WAIT_MS, finished))) this.#stayUntil = performance.now() + STAY_MS
   }
 }

@@ -1,4 +1,4 @@
-import { abortable, withDeadline } from '@heddle/core/cluster/retry'
+import { settlesWithin } from '@heddle/core/cluster/retry'
 import type { OutputBatch } from '@heddle/core/records/write/batch-writer'
 import { partitionName, type TopicPartition } from '@heddle/core/topic-partition'
 import { type Attributes, type Histogram, metrics, type Observable } from '@opentelemetry/api'
@@ -125,7 +125,7 @@ export class Metrics {
   /** The last counts are collected first, since nothing can read them afterwards. */
   async stop(): Promise<void> {
     if (this.#unregister === undefined) return
-    await withDeadline(FLUSH_MS, Error, [], (deadline) => abortable(flushTelemetry(), deadline)).catch(() => {})
+    await settlesWithin(FLUSH_MS, flushTelemetry())
     this.#unregister()
   }
 
