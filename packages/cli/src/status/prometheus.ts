@@ -85,9 +85,7 @@ export function renderMetrics(status: ProcessorStatus, health: Health, now: numb
 
   const { buckets, count, sumSeconds } = status.handlerTime
   metric('histogram', 'handler_duration_seconds', 'The time that a sample of handler calls took.', [
-    ...buckets
-      .filter(({ upToSeconds }) => Number.isFinite(upToSeconds))
-      .map((bucket): Series => [{ le: bucket.upToSeconds }, bucket.count, '_bucket']),
+    ...buckets.map((bucket): Series => [{ le: bucket.upToSeconds }, bucket.count, '_bucket']),
     [{ le: '+Inf' }, count, '_bucket'],
     [{}, sumSeconds, '_sum'],
     [{}, count, '_count'],

@@ -188,24 +188,27 @@ describe.concurrent('stop', () => {
     expect(await s.committed()).toEqual([1n])
   })
 
-  test('says so when the broker is gone and finished work stays uncommitted', async (t) => {
+  test.for([
+    [1, 'up to 1 record will'],
+    [2, 'up to 2 records will'],
+  ])('says so when the broker is gone and finished work stays uncommitted (%i)', async ([count, words], t) => {
     const s = await scene(t)
     const proxy = await startProxy({ test: t })
-    await s.produce([{}, {}])
+    await s.produce(Array(count).fill({}))
     const processor = await s.start({
       ...inline,
       brokers: proxy.brokers,
       drainTimeoutMs: 100,
       commit: { shouldCommit: () => false },
     })
-    await s.waitFor('done', 2)
+    await s.waitFor('done', count)
     await proxy.close()
     const stops = await Promise.allSettled([processor.stop(), processor.stop()])
     expect(stops).toMatchObject([
       { reason: { code: 'HEDDLE_UNCLEAN_STOP' } },
       { reason: { code: 'HEDDLE_UNCLEAN_STOP' } },
     ])
-    expect(stops[0].reason.message).toContain('up to 2 records')
+    expect(stops[0].reason.message).toContain(words)
   })
 
   test('ends a start whose join is held', async (t) => {

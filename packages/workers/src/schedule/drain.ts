@@ -18,8 +18,8 @@ export interface DrainOptions {
   readonly committer?: Pick<Committer, 'canRecord'>
 }
 
-/** Stops intake and finishes what runs. Returns false if the deadline cut that short. */
-export async function drain(passes: readonly Pass[], options: DrainOptions): Promise<boolean> {
+/** Stops intake and finishes what runs, until the deadline. */
+export async function drain(passes: readonly Pass[], options: DrainOptions): Promise<void> {
   const { timeoutMs, signal, threads, committer } = options
   const fillUntil = performance.now() + timeoutMs * GAP_SHARE
   const partitions = passes.map(({ owned: { topic, partition } }) => ({ topic, partition }))
@@ -35,9 +35,8 @@ export async function drain(passes: readonly Pass[], options: DrainOptions): Pro
       const quiet = await abortable(Promise.race([settled.then(() => true), flushAt.then(() => false)]), deadline)
       await abortable(flush(), deadline)
       if (!quiet) await abortable(settled.then(flush), deadline)
-      return true
     } catch {
-      return false
+      // Out of time. What is unfinished stays uncommitted.
     } finally {
       over.abort()
       for (const pass of passes) pass.limit('drain', CLOSED)

@@ -118,7 +118,7 @@ export class Ownership implements SourceListener {
     const passes = leaving.map(({ pass }) => pass)
     const timeoutMs = Math.min(drainTimeoutMs, this.#stopBy - startedAt, this.#options.rebalanceTimeoutMs * 0.6)
     const timeLeft = (): number => Math.max(startedAt + timeoutMs - performance.now(), 0)
-    const drainAll = (): Promise<boolean> =>
+    const drainAll = (): Promise<void> =>
       drain(passes, { timeoutMs: timeLeft(), signal: eviction, threads: () => pool.threads, committer })
     const fits = (): boolean => passes.every((pass) => committer.canRecord(pass))
     await drainAll()
@@ -196,7 +196,7 @@ export class Ownership implements SourceListener {
     }
     if (this.#stopBy < Infinity && repeats > 0 && (failure !== undefined || kind === 'lost')) {
       const why = failure === undefined ? 'its partitions were lost' : `its last commit failed: ${failure.message}`
-      const message = `The processor stopped, and up to ${repeats} records will run again, because ${why}`
+      const message = `The processor stopped, and up to ${repeats} ${repeats === 1 ? 'record' : 'records'} will run again, because ${why}`
       this.stopFailure ??= new HeddleError('HEDDLE_UNCLEAN_STOP', message, { cause: failure })
     }
     if (owned.length > 0)

@@ -120,7 +120,8 @@ export class Reporter {
     if (this.rebalances.push(rebalance) > KEPT_REBALANCES) this.rebalances.shift()
     const fields = { generation, partitions: partitions.slice(0, MAX_LISTED).map(partitionName), durationMs, repeats }
     const message = `${partitions.length} ${partitions.length === 1 ? 'partition' : 'partitions'} ${kind}`
-    if (repeats > 0) this.#log.warn(fields, `${message}; up to ${repeats} records will run again`)
+    const records = repeats === 1 ? 'record' : 'records'
+    if (repeats > 0) this.#log.warn(fields, `${message}; up to ${repeats} ${records} will run again`)
     else this.#log[kind === 'lost' ? 'warn' : 'info'](fields, message)
     this.emit('rebalance', rebalance)
   }
