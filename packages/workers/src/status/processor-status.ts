@@ -75,7 +75,7 @@ export interface Totals {
   threadRestarts: number
 }
 
-/** A cumulative histogram of a sample of handler calls, failed ones too: as few as 1 in 64 when they start in quick succession. */
+/** A cumulative histogram of a sample of handler calls, failed ones too: as few as 1 in 128 when they start in quick succession. */
 export interface HandlerTime {
   readonly buckets: readonly { readonly upToSeconds: number; readonly count: number }[]
   readonly count: number
