@@ -14,5 +14,10 @@ export function partitionName({ topic, partition }: TopicPartition): string {
   return `${topic}-${partition}`
 }
 
+/** For sorting: by topic, then by number. */
+export function byName(a: TopicPartition, b: TopicPartition): number {
+  return a.topic === b.topic ? a.partition - b.partition : a.topic < b.topic ? -1 : 1
+}
+
 export const TOPIC_NAME: RegExp = /^(?!\.\.?$)[\w.-]{1,249}$/
 export const TOPIC_NAME_RULE = "1 to 249 letters, digits, '.', '_' or '-'"

@@ -1,3 +1,4 @@
+import { byName } from '@heddle/core/topic-partition'
 import type { PartitionActivity, PartitionStatus } from '@heddle/workers/status/processor-status'
 
 /** From the most urgent to the least. */
@@ -11,10 +12,6 @@ export function mostUrgentFirst(partitions: readonly PartitionStatus[]): Partiti
 export function byUrgency(a: PartitionStatus, b: PartitionStatus): number {
   const rank = ({ activity }: PartitionStatus): number => activities.indexOf(activity === 'idle' ? 'working' : activity)
   return rank(a) - rank(b)
-}
-
-export function byName(a: PartitionStatus, b: PartitionStatus): number {
-  return a.topic === b.topic ? a.partition - b.partition : a.topic < b.topic ? -1 : 1
 }
 
 /** The partitions that have work and are not moving, the most urgent first. */

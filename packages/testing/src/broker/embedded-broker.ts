@@ -2,7 +2,7 @@ import { HeddleError } from '@heddle/core/errors'
 import type { Deserializer } from '@heddle/core/records/deserializers'
 import type { KafkaRecord } from '@heddle/core/records/record'
 import { RecordDecoder } from '@heddle/core/records/record-decoder'
-import { type PartitionOffset, partitionName } from '@heddle/core/topic-partition'
+import { byName, type PartitionOffset, partitionName } from '@heddle/core/topic-partition'
 import type { GroupDescription } from '../coordinator/group-coordinator.ts'
 import { Faults } from '../faults/faults.ts'
 import { describeCluster } from '../handlers/metadata.ts'
@@ -139,7 +139,7 @@ export class EmbeddedBroker implements AsyncDisposable {
     const offsets = this.#cluster.groups
       .offsets(groupId)
       .map(({ topic, partition, offset, metadata }) => ({ topic, partition, offset, metadata }))
-    return offsets.sort((a, b) => a.topic.localeCompare(b.topic) || a.partition - b.partition)
+    return offsets.sort(byName)
   }
 
   group(groupId: string): GroupDescription & { readonly coordinator: number } {

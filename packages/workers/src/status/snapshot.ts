@@ -1,3 +1,4 @@
+import { byName } from '@heddle/core/topic-partition'
 import type { Engine } from '../engine.ts'
 import { partitionStatus } from './partition-status.ts'
 import type { ProcessorState, ProcessorStatus } from './processor-status.ts'
@@ -9,7 +10,7 @@ export function snapshot(engine: Engine, state: ProcessorState, uptimeMs: number
   const assignments = [...ownership.assignments.values()]
   const partitions = assignments
     .map((assignment) => partitionStatus(assignment, leftovers.has(assignment.name)))
-    .sort((a, b) => (a.topic === b.topic ? a.partition - b.partition : a.topic < b.topic ? -1 : 1))
+    .sort(byName)
   return {
     state,
     groupId,

@@ -1,7 +1,7 @@
-import { partitionName } from '@heddle/core/topic-partition'
+import { byName, partitionName } from '@heddle/core/topic-partition'
 import type { PartitionStatus } from '@heddle/workers/status/processor-status'
 import { bytes, count } from '../../terminal/format.ts'
-import { byName, byUrgency, countByActivity, mostUrgentFirst } from '../activities.ts'
+import { byUrgency, countByActivity, mostUrgentFirst } from '../activities.ts'
 import { type Html, html } from './html.ts'
 
 const MAX_ROWS = 50
