@@ -155,7 +155,7 @@ export const processorOptions = z.strictObject({
       maxYoungGenerationSizeMb: count
         .optional()
         .describe(
-          "A thread's heap for new objects: 24 if the main heap is limited, else 48. V8 chooses on a small machine, or if the processor starts with a `concurrency` of 1,000 or more.",
+          "A thread's heap for new objects: 24 in partition order or if the main heap is limited, else 48. V8 chooses on a small machine, or if the processor starts with a `concurrency` of 1,000 or more.",
         ),
       stackSizeMb: count.optional().describe("A thread's stack."),
     })

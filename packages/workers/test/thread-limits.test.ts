@@ -4,7 +4,8 @@ import { threadLimits } from '../src/pool/thread-limits.ts'
 const GIB = 2 ** 30
 
 test.for([
-  ['by default', {}, 48],
+  ['in partition order', { ordering: 'partition' }, 24],
+  ['in key order', { ordering: 'key' }, 48],
   ['with many calls in flight', { concurrency: 1000 }, undefined],
   ['with a limited main heap', { concurrency: 1000, resourceLimits: { maxOldGenerationSizeMb: 100 } }, 24],
   ['where the user names it', { resourceLimits: { maxOldGenerationSizeMb: 100, maxYoungGenerationSizeMb: 5 } }, 5],
