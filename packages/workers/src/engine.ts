@@ -189,7 +189,7 @@ export class Engine implements AssignmentContext {
         const message = `onError stopped the processor at offset ${failure.offset} of ${assignment.name}: ${failure.error.message}`
         fail(new HeddleError('HEDDLE_STOPPED_BY_HANDLER', message, { cause: reviveError(failure.error) }))
       },
-      partitionCount: (topic, purpose) => outputs.producer(purpose).partitionCount(topic),
+      partitionCount: (topic, purpose, maxAgeMs) => outputs.producer(purpose).partitionCount(topic, maxAgeMs),
       produce: async (batches, purpose) => {
         try {
           await this.#send(batches, purpose)

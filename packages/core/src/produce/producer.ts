@@ -41,10 +41,10 @@ export class Producer {
     await abortable<unknown>(this.#transactions?.series.started() ?? this.#idempotentSender(), signal)
   }
 
-  /** No older than `metadata.max.age.ms`. */
-  async partitionCount(topic: string, signal?: AbortSignal): Promise<number> {
+  /** No older than `maxAgeMs`, or else `metadata.max.age.ms`. */
+  async partitionCount(topic: string, maxAgeMs?: number): Promise<number> {
     this.#closing.signal.throwIfAborted()
-    return (await abortable(this.#context.topics.get(topic), signal)).partitions.length
+    return (await this.#context.topics.get(topic, maxAgeMs)).partitions.length
   }
 
   /**

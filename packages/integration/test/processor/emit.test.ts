@@ -78,7 +78,6 @@ describe.concurrent('emit', () => {
       handler: { handle: (_record, { emit }) => emit({ topic: out, partition: 1 }) },
       retry: { maxAttempts: 1 },
       deadLetter: { topic: dead },
-      kafka: { 'metadata.max.age.ms': 200 },
     })
     const blocked = () => processor.status().partitions[0].blocking?.error?.code === 'HEDDLE_INVALID_OUTPUT'
     await until(async () => blocked() || (await s.committed())[0] === 1n)

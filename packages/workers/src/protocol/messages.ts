@@ -7,17 +7,21 @@ import type { ErrorReport } from './error-report.ts'
 import type { Routes } from './routes.ts'
 import type { FailureOutcome, Tuning, WorkerSettings } from './settings.ts'
 
-export interface ThreadStart {
-  readonly port: MessagePort
+/** What a worker starts with, on a thread or inline. */
+export interface WorkerStart {
   readonly thread: number
-  readonly memory: SharedArrayBuffer
   readonly settings: WorkerSettings
   readonly tuning: Tuning
-  readonly handlers: Routes<HandlerAddress>
   readonly handlerConfig: unknown
   readonly preload: readonly string[]
   readonly logLevel: string
   readonly clientId: string
+}
+
+export interface ThreadStart extends WorkerStart {
+  readonly port: MessagePort
+  readonly memory: SharedArrayBuffer
+  readonly handlers: Routes<HandlerAddress>
 }
 
 /** A record that has brought a thread down. */
@@ -110,14 +114,14 @@ export interface MainApi {
   progressed(feed: number, part: number, stage: PartStage, retainedBytes: number): void
   /** Told before the part is reported as read, or the split as done. */
   unreadable(feed: number, batch: UnreadableBatch): void
-  /** The feed cannot go on until the next commit. */
-  needsCommit(feed: number): void
+  /** A feed cannot go on until the next commit. */
+  needsCommit(): void
   failed(feed: number, failure: FailureReport): void
   /** A handler ignores its aborted signal. Unless it has a batch, its record is marked as running alone. */
   hung(error: ErrorReport, culpritKnown: boolean): void
   timed(samples: readonly CallSample[]): void
   log(level: LogLevel, fields: object, message: string | undefined): void
-  partitionCount(topic: string, purpose: OutputPurpose): Promise<number>
+  partitionCount(topic: string, purpose: OutputPurpose, maxAgeMs?: number): Promise<number>
   produce(batches: readonly OutputBatch[], purpose: OutputPurpose): Promise<void>
 }
 

@@ -2,10 +2,10 @@ import { HeddleError } from '@heddle/core/errors'
 import type { OutputBatch } from '@heddle/core/records/write/batch-writer'
 import type { TopicPartition } from '@heddle/core/topic-partition'
 import type { Link } from '../protocol/link.ts'
-import type { MainApi, PartJob, SplitJob, SplitResult, WorkerApi } from '../protocol/messages.ts'
+import type { MainApi, PartJob, SplitJob, SplitResult, WorkerApi, WorkerStart } from '../protocol/messages.ts'
 import { Counter, type PoolMemory } from '../protocol/pool-memory.ts'
 import type { Routes } from '../protocol/routes.ts'
-import { sweepIntervalMs, type Tuning, type WorkerSettings } from '../protocol/settings.ts'
+import { sweepIntervalMs, type Tuning } from '../protocol/settings.ts'
 import { hasTracingSdk } from '../protocol/telemetry-sdk.ts'
 import { HandlerSet } from './handler-set.ts'
 import { compact } from './lanes/compact.ts'
@@ -24,16 +24,9 @@ import { traced } from './run/tracing.ts'
 import { Splitter } from './splitter.ts'
 import { threadLogger } from './thread-logger.ts'
 
-export interface WorkerOptions {
-  readonly thread: number
+export interface WorkerOptions extends WorkerStart {
   readonly memory: PoolMemory
-  readonly settings: WorkerSettings
-  readonly tuning: Tuning
   readonly handlers: Routes<HandlerSource>
-  readonly handlerConfig: unknown
-  readonly preload: readonly string[]
-  readonly logLevel: string
-  readonly clientId: string
 }
 
 /** All that runs in one thread, or on the main thread in the inline mode. */

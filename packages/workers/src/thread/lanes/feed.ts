@@ -205,7 +205,7 @@ export class Feed {
 
   #stallAtLimit(): undefined {
     this.#host.gate.leave(this)
-    if (this.#host.settings.delivery === 'at-most-once') this.#host.main.tell('needsCommit', this.id)
+    if (this.#host.settings.delivery === 'at-most-once') this.#host.main.tell('needsCommit')
     return undefined
   }
 

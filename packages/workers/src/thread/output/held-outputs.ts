@@ -45,7 +45,7 @@ export class HeldOutputs {
     feed.full = held.bytes > share
     if (held.bytes < share / 2 || held.askedForCommit) return
     held.askedForCommit = true
-    this.#main.tell('needsCommit', feed.id)
+    this.#main.tell('needsCommit')
   }
 
   /** Their records will run again, after later ones of their lanes. */
@@ -70,7 +70,7 @@ export class HeldOutputs {
       }
     })
     this.#byFeed.set(feed, kept)
-    if (feed.full && kept.bytes > this.#share) this.#main.tell('needsCommit', feed.id)
+    if (feed.full && kept.bytes > this.#share) this.#main.tell('needsCommit')
     else if (feed.full) {
       feed.full = false
       feed.wake()

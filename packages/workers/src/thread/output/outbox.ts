@@ -21,6 +21,9 @@ const FLUSH_BYTES = 2 * 2 ** 20
 const STREAM_BYTES = 32 * 1024
 const MAX_GATHER_MS = 50
 
+/** How old a partition count may be when an output needs more partitions than are known. */
+const MISSING_PARTITION_AGE_MS = 1000
+
 /** Told of each acknowledgement that it expects. */
 export interface Receipt {
   expect(): void
@@ -156,7 +159,7 @@ export class Outbox {
   }
 
   async #find(topic: string, partition: number): Promise<void> {
-    const count = await this.counts.lookUp(topic)
+    const count = await this.counts.lookUp(topic, MISSING_PARTITION_AGE_MS)
     if (partition >= count) throw noSuchPartition(topic, partition, count)
   }
 

@@ -20,8 +20,8 @@ export class PartitionCounts {
     return this.#counts.get(topic)
   }
 
-  lookUp(topic: string): Promise<number> {
-    const pending = this.#lookUps.get(topic) ?? this.#ask(topic)
+  lookUp(topic: string, maxAgeMs?: number): Promise<number> {
+    const pending = this.#lookUps.get(topic) ?? this.#ask(topic, maxAgeMs)
     this.#lookUps.set(topic, pending)
     return pending
   }
@@ -33,9 +33,9 @@ export class PartitionCounts {
     for (const topic of this.#counts.keys()) this.lookUp(topic).catch(() => {})
   }
 
-  async #ask(topic: string): Promise<number> {
+  async #ask(topic: string, maxAgeMs: number | undefined): Promise<number> {
     try {
-      const count = await this.#main.ask('partitionCount', topic, this.#purpose)
+      const count = await this.#main.ask('partitionCount', topic, this.#purpose, maxAgeMs)
       this.#counts.set(topic, count)
       return count
     } finally {
