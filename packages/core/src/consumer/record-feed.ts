@@ -19,8 +19,6 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
   readonly decoder: RecordDecoder<Key, Value>
   readonly limits: ReadLimits
   readonly lookahead: number
-  /** Set when partitions were lost while the caller had records of theirs in hand. */
-  lostInHand = false
   readonly #readers = new Map<string, PartitionReader<Key, Value>>()
   /** Those that may have something to return, in the order of their turns. */
   readonly #ready = new Set<PartitionReader<Key, Value>>()
@@ -33,6 +31,11 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
     this.decoder = decoder
     this.limits = { checkCrcs: kafka['check.crcs'], maxInflatedBatchBytes }
     this.lookahead = kafka['max.poll.records']
+  }
+
+  /** Partitions were lost while the caller had records of theirs in hand. */
+  get lostInHand(): boolean {
+    return this.#inHand.some((reader) => reader.inHandFrom !== undefined && this.find(reader.owned) !== reader)
   }
 
   get readers(): PartitionReader<Key, Value>[] {
@@ -57,7 +60,6 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
     for (const owned of partitions) {
       const reader = this.find(owned)
       if (reader?.owned !== owned) continue
-      this.lostInHand ||= reader.inHandFrom !== undefined
       this.#readers.delete(partitionName(owned))
       this.#ready.delete(reader)
       reader.drop()
@@ -80,6 +82,7 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
       if (place !== undefined) reader.seek(place)
       // Or auto-commit would cover records that the caller is still working on.
       reader.inHandFrom = former.inHandFrom
+      former.inHandFrom = undefined
       if (reader.inHandFrom !== undefined) this.#inHand.push(reader)
       reader.isCommittedByHand = former.isCommittedByHand
       this.setPaused(reader, former.paused)
@@ -128,7 +131,6 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
 
   /** The caller is done with what it had in hand. */
   handBack(): void {
-    this.lostInHand = false
     if (this.#inHand.length === 0) return
     for (let reader = this.#inHand.pop(); reader; reader = this.#inHand.pop()) {
       reader.inHandFrom = undefined

@@ -107,6 +107,7 @@ export class ChunkSource {
         this.#ownership.assignment.filter((held) => !added.delete(partitionName(held))),
         signal,
       )
+      this.#ownership.putOffReopening()
       await this.#ownership.assigned([...added.values()], signal, config.kafka['default.api.timeout.ms'])
     })
   }
@@ -211,6 +212,7 @@ export class ChunkSource {
 
   /** A revocation outside any group. */
   async #giveUp(partitions: readonly TopicPartition[], signal: AbortSignal): Promise<void> {
+    this.#ownership.putOffReopening()
     try {
       await abortable(this.#ownership.revoked(partitions, signal), signal)
       if (partitions.length === 0 || !this.#group) return

@@ -97,6 +97,11 @@ export class Ownership {
     if (cursors.length > 0) await this.#listener.lost(cursors)
   }
 
+  /** Cuts short the reopening of deleted topics, which has no deadline and which other calls wait for. It starts again later. */
+  putOffReopening(): void {
+    this.#reopening?.abort()
+  }
+
   close(): void {
     this.#reopening?.abort()
     this.release(this.assignment)

@@ -244,3 +244,27 @@ test('after assign, a topic that only seemed deleted stays paused, and its recor
   await consumer[Symbol.asyncDispose]()
   expect(broker.committed('billing')).toMatchObject([{ offset: 4n }])
 })
+
+test('after assign, records that were in hand while their topic seemed deleted can be committed', async () => {
+  const { broker, open, produce } = await setUp({}, { 'max.poll.records': 4 })
+  produce(numbered(10), 10_000)
+  const consumer = open()
+  await consumer.assign([place])
+  await pollUntil(consumer, 4)
+  await seemDeleted(broker, consumer)
+  await consumer.commitSync()
+  expect(broker.committed('billing')).toMatchObject([{ offset: 4n }])
+})
+
+test('assign does not wait behind a topic that seemed deleted and whose offsets cannot be loaded', async () => {
+  const { broker, open } = await setUp({ topics: { orders: 2 } }, { 'default.api.timeout.ms': 1000 })
+  const consumer = open()
+  await consumer.assign([place])
+  let reads = 0
+  broker.faults.fail({ api: 'OffsetFetch', when: () => ++reads > 0, times: Infinity }, 'COORDINATOR_LOAD_IN_PROGRESS')
+  broker.faults.fail('Metadata', 'UNKNOWN_TOPIC_OR_PARTITION')
+  await consumer.partitionsFor('orders')
+  await until(() => reads > 0)
+  const assigned = consumer.assign([place, { ...place, partition: 1 }])
+  await expect(assigned).rejects.toMatchObject({ code: 'HEDDLE_REQUEST_TIMEOUT' })
+}, 20_000)
