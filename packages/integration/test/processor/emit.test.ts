@@ -87,6 +87,18 @@ describe.concurrent('emit', () => {
     expect(await rig.endOffsets(out)).toEqual([0n, 1n])
   })
 
+  test('to a missing partition does not hold up the rest of its batch', async (t) => {
+    const s = await scene(t)
+    const out = await rig.createTopic(1)
+    await s.produce([{}, {}, {}])
+    const handleBatch = (records, { emit }) => {
+      for (const record of records) emit({ topic: out, partition: record.offset === 2n ? 1 : 0 }, record)
+    }
+    await s.start({ ...inline, handler: { handleBatch }, retry: { maxAttempts: 1 } })
+    await s.waitForCommit([2n])
+    expect(await rig.endOffsets(out)).toEqual([2n])
+  })
+
   test("does not count the wait for its cluster as the handler's time", async (t) => {
     const s = await scene(t)
     const [out, dead] = [await rig.createTopic(1), await rig.createTopic(1)]

@@ -91,7 +91,9 @@ export class Failures {
     const call = batch.calls[index]!
     const { outcome } = await this.#judge(attempt, index, failure)
     for (const each of batch.calls) markFailed(each).failure = undefined
-    const together = outcome === 'retry' || (outcome === 'blocked' && isTransient(failure.error))
+    // An outage concerns every record, and an output to a missing partition perhaps only one.
+    const isOutage = isTransient(failure.error) && Object(failure.error).code !== 'HEDDLE_INVALID_OUTPUT'
+    const together = outcome === 'retry' || (outcome === 'blocked' && isOutage)
     this.#report(call, failure, together || outcome === 'stop' ? outcome : 'retry')
     if (outcome === 'stop') return
     if (together) return this.#retry(batch, call, failure)
