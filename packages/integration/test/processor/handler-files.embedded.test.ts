@@ -38,3 +38,11 @@ test.for([
 ])('a handler defined %s is refused, and no other runs in its place', async ([, handler], t) => {
   await expect(writtenBy(handler, t)).rejects.toMatchObject({ code: 'HEDDLE_INVALID_HANDLER' })
 })
+
+test('a thread runs the right handler of a file whose first load broke off', async (t) => {
+  vi.stubGlobal(Symbol.for('heddle.handlers'), new Map()).stubGlobal('breakOff', true)
+  t.onTestFinished(() => void vi.unstubAllGlobals())
+  await expect(loadAnew()).rejects.toThrow('broken off')
+  vi.stubGlobal('breakOff', false)
+  expect(await writtenBy((await loadAnew()).default, t)).toEqual(['first'])
+})

@@ -29,7 +29,7 @@ async function load({ url, ordinal, firstAtSite }: HandlerAddress): Promise<AnyH
   if (!existsSync(path)) throw invalidHandler(`The handler file ${path} does not exist.`)
   const { default: exported } = await importNamed(url, `The handler file ${path}`)
   const defined = handlersDefinedAt(url)
-  if (ordinal !== undefined) return defined[ordinal] ?? sameSite(defined, firstAtSite, path)
+  if (ordinal !== undefined) return sameSite(defined, { ordinal, firstAtSite }, path)
   const only = defined.length === 1 ? defined[0] : undefined
   // CommonJS that was compiled from `export default` has one more layer.
   const byDefault = (exported as { default?: unknown } | undefined)?.default ?? exported
@@ -38,10 +38,11 @@ async function load({ url, ordinal, firstAtSite }: HandlerAddress): Promise<AnyH
   return handler
 }
 
-/** For an ordinal that this thread lacks, as when the main thread has loaded the file more than once. */
-function sameSite(defined: readonly AnyHandler[], firstAtSite: number | undefined, path: string): AnyHandler {
-  const [handler, ...others] = defined.filter((each) => addressOf(each)?.firstAtSite === firstAtSite)
-  if (handler !== undefined && others.length === 0) return handler
+/** The ordinal alone will not do, since the main thread may have loaded the file more than once. */
+function sameSite(defined: readonly AnyHandler[], wanted: Partial<HandlerAddress>, path: string): AnyHandler {
+  const atSite = defined.filter((each) => addressOf(each)?.firstAtSite === wanted.firstAtSite)
+  const handler = atSite.length === 1 ? atSite[0] : atSite.find((each) => addressOf(each)?.ordinal === wanted.ordinal)
+  if (handler !== undefined) return handler
   throw invalidHandler(
     `A thread cannot tell which handler of ${path} is meant. Call defineHandler while that file loads, and load it once.`,
   )
