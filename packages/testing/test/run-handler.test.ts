@@ -97,3 +97,14 @@ test.each([
 ])('%s gets a coded error', async (_, handler, records, options, code) => {
   await expect(runHandler(handler, records, options)).rejects.toMatchObject({ code })
 })
+
+test('clean-ups are awaited after the records have run out of time', async () => {
+  let cleaned = false
+  const cleanUp = async () => {
+    await new Promise(setImmediate)
+    cleaned = true
+  }
+  const handler = { setup: ({ defer }) => defer(cleanUp), handle: () => new Promise(() => {}) }
+  await expect(runHandler(handler, [{}], { timeoutMs: 50 })).rejects.toMatchObject({ code: 'HEDDLE_WAIT_TIMEOUT' })
+  expect(cleaned).toBe(true)
+})

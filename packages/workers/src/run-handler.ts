@@ -1,3 +1,4 @@
+import { abortable, withDeadline } from '@heddle/core/cluster/retry'
 import { HeddleError } from '@heddle/core/errors'
 import type { Logger } from '@heddle/core/logger'
 import { BatchField } from '@heddle/core/records/batch-layout'
@@ -109,13 +110,18 @@ export async function runHandler(
     },
     directLink(() => main),
   )
-  const late = Promise.withResolvers<never>()
-  let unfinished = 'its records'
-  const timer = setTimeout(() => {
+  const late = (unfinished: string): Error => {
     const last = run.failures.at(-1)?.error.message
     const message = `The handler did not finish ${unfinished} in ${timeoutMs} ms.${last ? ` Its last failure: ${last}` : ''}`
-    late.reject(new HeddleError('HEDDLE_WAIT_TIMEOUT', message))
-  }, timeoutMs)
+    return new HeddleError('HEDDLE_WAIT_TIMEOUT', message)
+  }
+  const inTime = (what: string, step: Promise<void>): Promise<void> =>
+    withDeadline(
+      timeoutMs,
+      () => late(what),
+      [],
+      (deadline) => abortable(step, deadline),
+    )
   const work = async (): Promise<void> => {
     await worker.start()
     const chunk = chunkOf(encode(topic, records), topic)
@@ -136,12 +142,11 @@ export async function runHandler(
     await finished.promise
   }
   try {
-    await Promise.race([work(), late.promise])
+    await inTime('its records', work())
     return run
   } finally {
     void worker.drop(0)
-    unfinished = 'its deferred clean-ups'
-    await Promise.race([worker.close(), late.promise]).finally(() => clearTimeout(timer))
+    await inTime('its deferred clean-ups', worker.close())
   }
 }
 
