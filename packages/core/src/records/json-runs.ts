@@ -23,14 +23,14 @@ export function parseField(segment: Segment, column: number, i: number): unknown
   if (i >= run.first + run.values.length) {
     run.first = i
     run.values = parseRun(segment, column, i)
-    if (run.values.length === 0) return parseJson(textOf(segment, column, i))
   }
   const value = run.values[i - run.first]
+  if (value === undefined) return parseJson(textOf(segment, column, i))
   run.values[i - run.first] = undefined
   return value
 }
 
-/** Ends before a field that is null, long or malformed. */
+/** Ends before a field that is null or long. From a malformed one on it has holes, and those fields are parsed alone. */
 function parseRun(segment: Segment, column: number, from: number): unknown[] {
   const most = Math.min(RUN_LENGTH, segment.count - from)
   let count = 0
@@ -45,8 +45,7 @@ function parseRun(segment: Segment, column: number, from: number): unknown[] {
     try {
       values[n] = JSON.parse(wide.slice(start, start + texts[n]!.length))
     } catch {
-      // That record fails when its turn comes.
-      return values.slice(0, n)
+      break
     }
   }
   return values
