@@ -8,7 +8,7 @@ export const errorCodes = {
   HEDDLE_INVALID_OUTPUT: 'A record to produce has a bad topic, partition, timestamp or header, or has no JSON form.',
   HEDDLE_OUTPUT_TOO_LARGE: 'A record to produce is larger than `max.request.size`, or than its topic accepts.',
   HEDDLE_REGISTRY_UNAVAILABLE:
-    'The schema registry cannot be reached, or refuses the request. The record is retried, never dead-lettered.',
+    'The schema registry cannot be reached, or refuses the request. The record is retried, unless `onError` says otherwise.',
   HEDDLE_SCHEMA_NOT_FOUND: 'A record names a schema that the registry does not have.',
   HEDDLE_SCHEMA_UNUSABLE: 'A registered schema cannot be parsed, or uses a type that nothing defines.',
   HEDDLE_MISSING_DEPENDENCY: 'An optional package is not installed. The message says which.',

@@ -9,7 +9,7 @@ export interface DeserializeContext {
 
 /**
  * Turns a key or value into what the handler sees. An error fails the record without retries, unless it has
- * `transient: true`: then the record is retried for as long as it takes, and never dead-lettered.
+ * `transient: true`: then the record is retried for as long as it takes, unless `onError` says otherwise.
  */
 export interface Deserializer<T> {
   deserialize(bytes: Buffer | null, context: DeserializeContext): T | Promise<T>
