@@ -79,7 +79,6 @@ const headline: Record<string, Scenario> = {
   },
   cpu: {
     workload: 'cpu',
-    records: 250_000,
     contestants: ['heddle', 'platformatic', 'parallel-consumer', 'alone'],
     targets: [ratio(1.8, 'node'), ratio(0.95, 'alone'), ratio(1.8, 'parallel-consumer')],
   },
@@ -119,7 +118,6 @@ const keys: Record<string, Scenario> = {
     workload: 'cpu',
     topic: 'one-partition',
     keyOrder: true,
-    records: 250_000,
     contestants: ['heddle', 'heddle-1'],
     targets: [ratio(1.8, 'heddle-1')],
   },
