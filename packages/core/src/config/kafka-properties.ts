@@ -149,7 +149,11 @@ export const kafkaPropertiesShape = {
     .describe('The codec of outputs and dead letters: `none`, `gzip`, `snappy`, `lz4` or `zstd`.'),
   'max.request.size': integer(1).default(mebibyte).describe('The largest output or dead letter, in bytes.'),
   'delivery.timeout.ms': integer(1).default(120_000).describe('How long a write keeps retrying.'),
-  'transaction.timeout.ms': integer(1).default(10_000).describe('The broker aborts a transaction open for longer.'),
+  'transaction.timeout.ms': integer(1)
+    .default(30_000)
+    .describe(
+      "The broker aborts a transaction open for longer. Keep it well above the time that a broker's failover takes.",
+    ),
   'transactional.id': optionalText()
     .optional()
     .describe('Under exactly-once, the id of this process, which no other may share. Generated unless set.'),

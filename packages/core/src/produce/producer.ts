@@ -80,7 +80,10 @@ export class Producer {
     await this.#transactional().series.commit(offsets, member, signal)
   }
 
-  /** Rejects unfinished sends, and any made before it resolves. HEDDLE_PRODUCER_FENCED is final. */
+  /**
+   * Rejects unfinished sends, and any made before it resolves. A commit that the coordinator was already asked for is
+   * seen through instead. HEDDLE_PRODUCER_FENCED is final.
+   */
   async abortTransaction(signal?: AbortSignal): Promise<void> {
     await this.#transactional().abort(signal)
   }

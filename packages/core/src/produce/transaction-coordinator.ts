@@ -39,6 +39,8 @@ export class TransactionCoordinator {
   readonly id: string
   readonly #context: ProducerContext
   readonly #nodes = new Map<string | undefined, number>()
+  /** Who has asked for a commit, until the coordinator has answered. */
+  #committing: ProducerIdentity | undefined
 
   constructor(context: ProducerContext, transactionalId: string) {
     this.#context = context
@@ -47,6 +49,7 @@ export class TransactionCoordinator {
 
   /** Ends what the id has open and raises its epoch. With `expected`, only if nobody has raised it since. */
   async initialize(expected: ProducerIdentity | undefined, options: RetryOptions): Promise<ProducerIdentity> {
+    await this.#seeCommitThrough(options)
     const timeoutMs = this.#context.config.kafka['transaction.timeout.ms']
     const { producerId, producerEpoch } = await this.#call(options, {
       action: `start transactions with a transaction.timeout.ms of ${timeoutMs}`,
@@ -113,12 +116,30 @@ export class TransactionCoordinator {
     })
   }
 
-  async commit({ producerId, producerEpoch }: ProducerIdentity, options: RetryOptions): Promise<void> {
-    await this.#call(options, {
-      action: 'commit a transaction',
-      api: endTxnV3.api,
-      args: [this.id, producerId, producerEpoch, true],
-      codes: ({ errorCode }) => [errorCode],
+  async commit(identity: ProducerIdentity, options: RetryOptions): Promise<void> {
+    this.#committing = identity
+    try {
+      await this.#call(options, {
+        action: 'commit a transaction',
+        api: endTxnV3.api,
+        args: [this.id, identity.producerId, identity.producerEpoch, true],
+        codes: ({ errorCode }) => [errorCode],
+      })
+      this.#committing = undefined
+    } catch (error) {
+      if (error instanceof KafkaError && !options.signal?.aborted) this.#committing = undefined
+      throw error
+    }
+  }
+
+  /**
+   * A coordinator that crashed with the commit in its log, not yet replicated, writes commit markers when it restarts.
+   * If its successor has been told to abort, some partitions commit and the others do not.
+   */
+  async #seeCommitThrough(options: RetryOptions): Promise<void> {
+    if (this.#committing === undefined) return
+    await this.commit(this.#committing, options).catch((error: unknown) => {
+      if (this.#committing !== undefined) throw error
     })
   }
 

@@ -128,6 +128,21 @@ for (const kind of ['generated', 'chosen']) {
   })
 }
 
+test.concurrent('a commit that was asked for and never answered is seen through, not aborted', async (t) => {
+  const proxy = await startProxy({ test: t })
+  const { topic, producer, member, send, expectCommitted } = await setUp(t, { brokers: proxy.brokers })
+  await send('asked for')
+  const held = proxy.hold('EndTxn', { on: 'request', times: 1 })
+  const stop = new AbortController()
+  const unknown = producer.commitTransaction([{ topic, partition: 0, offset: 1n }], member, stop.signal)
+  await held.reached
+  stop.abort(new Error('given up'))
+  await expect(unknown).rejects.toThrow('given up')
+  await producer.abortTransaction()
+  expect(await rig.committed(member.groupId, topic)).toEqual([1n])
+  await expectCommitted(1n, ['asked for'])
+})
+
 test.concurrent.for(['an open', 'no'])(
   'a producer with %s transaction is fenced for good by a new holder of its id',
   async (open, t) => {
