@@ -7,11 +7,10 @@ export const whole = (min: number, max = 2 ** 31 - 1): Rule => [
   `a whole number from ${min} to ${max}`,
   (value) => Number.isInteger(value) && (value as number) >= min && (value as number) <= max,
 ]
-export const object: Rule = [
-  'an object',
-  (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
-]
+export const isObject = (value: unknown): value is object =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)
 
+export const object: Rule = ['an object', isObject]
 export const anything: Rule = ['anything', () => true]
 export const text: Rule = ['a string', (value) => typeof value === 'string']
 export const flag: Rule = ['true or false', (value) => typeof value === 'boolean']

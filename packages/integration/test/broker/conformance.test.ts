@@ -96,6 +96,26 @@ describe.concurrent('the log', () => {
     expect(await size(10_000)).toBe(batch.length * 3)
   })
 
+  test('a later partition gets no bytes unless its first batch fits', async () => {
+    const batch = batchOf(['x'.repeat(100)])
+    const { client, topic } = await filledTopic(batch)
+    for (let i = 0; i < 2; i++)
+      expect((await client.ask('Produce', topic, { partition: 1, records: batch })).errorCode).toBe(0)
+    const sizes = async (partitionMaxBytes, maxBytes) => {
+      const partitions = [
+        { partition: 0, maxBytes: 10_000 },
+        { partition: 1, maxBytes: partitionMaxBytes },
+      ]
+      const reply = await client.send('Fetch', { replicaId: -1, maxBytes, topics: [{ name: topic, partitions }] }, 12)
+      return reply.topics[0].partitions.map(({ records }) => records.length)
+    }
+    const size = batch.length
+    expect(await sizes(size - 1, 10_000)).toEqual([size, 0])
+    expect(await sizes(10_000, 2 * size - 1)).toEqual([size, 0])
+    expect(await sizes(size, 10_000)).toEqual([size, size])
+    expect(await sizes(10_000, 2 * size + 10)).toEqual([size, size + 10])
+  })
+
   test('a fetch waits for data, and answers an error at once', async () => {
     const { client, topic } = await filledTopic()
     const patient = { maxWaitMs: 600_000 }

@@ -1,8 +1,8 @@
 import type { Clock } from '../coordinator/clock.ts'
 import type { CoordinatorOptions } from '../coordinator/group-coordinator.ts'
 import type { TopicOptions } from '../log/topics.ts'
-import { checkOptions, flag, object, type Rule, whole } from '../option-rules.ts'
-import type { MaxVersions } from '../protocol/apis.ts'
+import { checkOptions, flag, isObject, object, type Rule, whole } from '../option-rules.ts'
+import { apiNames, apis, type MaxVersions } from '../protocol/apis.ts'
 
 export interface BrokerOptions extends CoordinatorOptions {
   /** The first node's port; other nodes take the ports after it. By default, any that are free. */
@@ -27,7 +27,7 @@ const brokerRules: Record<keyof BrokerOptions, Rule> = {
   autoCreateTopics: flag,
   racks: ['a list of names', (value) => Array.isArray(value) && value.every((rack) => typeof rack === 'string')],
   maxVersions: object,
-  clock: object,
+  clock: ["an object with a method 'after'", (value) => typeof (value as Partial<Clock> | null)?.after === 'function'],
   offsetMetadataMaxBytes: whole(0),
   initialRebalanceDelayMs: whole(0),
   minSessionTimeoutMs: whole(1),
@@ -37,9 +37,17 @@ const brokerRules: Record<keyof BrokerOptions, Rule> = {
 const topicRules: Record<keyof TopicOptions, Rule> = {
   partitions: whole(1),
   startOffset: ['a bigint from 0 to 2^62', (value) => typeof value === 'bigint' && value >= 0n && value <= 2n ** 62n],
-  configs: object,
+  configs: [
+    'an object of strings',
+    (value) => isObject(value) && Object.values(value).every((each) => typeof each === 'string'),
+  ],
 }
 
-export const checkBrokerOptions = (options: BrokerOptions): void =>
+const versionRules = Object.fromEntries(apiNames.map((name) => [name, whole(apis[name].versions[0])]))
+
+export function checkBrokerOptions(options: BrokerOptions): void {
   checkOptions(options, brokerRules, 'The embedded broker')
+  checkOptions(options.maxVersions ?? {}, versionRules, 'maxVersions')
+}
+
 export const checkTopicOptions = (options: TopicOptions): void => checkOptions(options, topicRules, 'A topic')

@@ -10,7 +10,7 @@ import { Batch } from '../log/batch.ts'
 import { encodeBatches, type ProduceOptions, type TestRecord } from '../log/encode-batches.ts'
 import type { PartitionLog } from '../log/partition-log.ts'
 import type { Topic, TopicOptions } from '../log/topics.ts'
-import { invalidOption } from '../option-rules.ts'
+import { invalidOption, isObject } from '../option-rules.ts'
 import type { ReplyOf } from '../protocol/apis.ts'
 import type { Refusal } from '../protocol/kafka-errors.ts'
 import { type BrokerOptions, checkBrokerOptions, checkTopicOptions } from './broker-options.ts'
@@ -64,7 +64,7 @@ export class EmbeddedBroker implements AsyncDisposable {
   }
 
   createTopic(name: string, partitionsOrOptions: number | TopicOptions = 1): void {
-    const options = typeof partitionsOrOptions === 'object' ? partitionsOrOptions : { partitions: partitionsOrOptions }
+    const options = isObject(partitionsOrOptions) ? partitionsOrOptions : { partitions: partitionsOrOptions }
     checkTopicOptions(options)
     throwIfRefused(this.#cluster.topics.checkCreate(name, options.partitions ?? 1))
     this.#cluster.topics.create(name, options)
@@ -105,7 +105,7 @@ export class EmbeddedBroker implements AsyncDisposable {
     { key, value, count = 0, ...wait }: ReadOptions<Key, Value> = {},
   ): Promise<KafkaRecord<Key, Value>[]> {
     const obstacle = (): string | undefined => {
-      const held = this.#topic(topic).partitions.reduce((sum, log) => sum + Number(log.endOffset - log.startOffset), 0)
+      const held = this.#topic(topic).partitions.reduce((sum, log) => sum + log.recordCount, 0)
       return held < count ? `topic ${topic} held ${held} of ${count} records` : undefined
     }
     await waitFor(obstacle, wait, this.#closing.signal)

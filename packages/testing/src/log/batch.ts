@@ -1,4 +1,4 @@
-import { BATCH_HEADER_BYTES, BATCH_PREFIX_BYTES, BatchField } from '@heddle/core/records/batch-layout'
+import { BATCH_HEADER_BYTES, BATCH_PREFIX_BYTES, BatchAttribute, BatchField } from '@heddle/core/records/batch-layout'
 import { ChunkReader } from '@heddle/core/records/chunk-reader'
 import type { Segment } from '@heddle/core/records/segment'
 import type { TopicPartition } from '@heddle/core/topic-partition'
@@ -45,6 +45,14 @@ export class Batch {
 
   get attributes(): number {
     return this.bytes.readInt16BE(BatchField.attributes)
+  }
+
+  get isControl(): boolean {
+    return (this.attributes & BatchAttribute.control) !== 0
+  }
+
+  get recordCount(): number {
+    return this.bytes.readInt32BE(BatchField.recordCount)
   }
 
   get maxTimestamp(): number {

@@ -1,4 +1,3 @@
-import { BatchAttribute } from '@heddle/core/records/batch-layout'
 import type { Segment } from '@heddle/core/records/segment'
 import type { TopicPartition } from '@heddle/core/topic-partition'
 import type { Batch } from './batch.ts'
@@ -33,6 +32,13 @@ export class PartitionLog implements TopicPartition {
 
   get leaderEpoch(): number {
     return this.#epochStarts.length - 1
+  }
+
+  /** How many records `segments` gives. Only a batch that retention has cut into is opened for this. */
+  get recordCount(): number {
+    const countOf = (batch: Batch): number =>
+      batch.baseOffset < this.startOffset ? (batch.open(this, this.startOffset)?.count ?? 0) : batch.recordCount
+    return this.#batches.reduce((sum, batch) => (batch.isControl ? sum : sum + countOf(batch)), 0)
   }
 
   /** Returns the batch's base offset. */
@@ -80,10 +86,12 @@ export class PartitionLog implements TopicPartition {
     return this.#epochStarts.findLastIndex((start) => start <= offset)
   }
 
-  /** Up to `maxBytes` from the batch that holds `offset`, cut wherever the limit falls. */
+  /** Up to `maxBytes` from the batch that holds `offset`. As in Kafka, the limit may cut any batch but that first one. */
   read(offset: bigint, maxBytes: number, atLeastOneBatch: boolean): Buffer {
     const first = this.#indexOf(offset)
-    const limit = Math.max(maxBytes, atLeastOneBatch ? (this.#batches[first]?.bytes.length ?? 0) : 0)
+    const firstSize = this.#batches[first]?.bytes.length ?? 0
+    if (firstSize > maxBytes && !atLeastOneBatch) return Buffer.alloc(0)
+    const limit = Math.max(maxBytes, firstSize)
     const parts: Buffer[] = []
     let size = 0
     for (let i = first; i < this.#batches.length && size < limit; i++) {
@@ -96,7 +104,7 @@ export class PartitionLog implements TopicPartition {
   /** The data records, opened. */
   *segments(minTimestamp = Number.NEGATIVE_INFINITY): Generator<Segment> {
     for (const batch of this.#batches) {
-      if (batch.attributes & BatchAttribute.control || batch.maxTimestamp < minTimestamp) continue
+      if (batch.isControl || batch.maxTimestamp < minTimestamp) continue
       const segment = batch.open(this, this.startOffset)
       if (segment) yield segment
     }
