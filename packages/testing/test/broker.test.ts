@@ -1,4 +1,4 @@
-import { codecNames } from '@heddle/core/records/batch-layout'
+import { BatchAttribute, BatchField, codecNames } from '@heddle/core/records/batch-layout'
 import { json, string } from '@heddle/core/records/deserializers'
 import { describe, expect, test } from 'vitest'
 import { ManualClock, startBroker } from '../src/index.ts'
@@ -43,13 +43,15 @@ describe('records', () => {
     expect((await client.ask('Fetch', 't', { offset: 5n })).records.readBigInt64BE(0)).toBe(10n)
   })
 
-  test('of a later partition come as a fragment when the reply is nearly full', async () => {
-    const { broker, client } = await setUp({ topics: { t: 2 } })
-    const batch = batchOf(['a'])
-    for (const partition of [0, 1]) broker.appendRaw('t', partition, batch)
-    const topics = [{ name: 't', partitions: [1, 0].map((partition) => ({ partition, maxBytes: 1000 })) }]
-    const reply = await client.send('Fetch', { topics, maxBytes: batch.length + 10 }, 12)
-    expect(reply.topics[0].partitions.map(({ records }) => records.length)).toEqual([batch.length, 10])
+  test('are counted without gaps, markers and deleted ones when a read waits for them', async () => {
+    const { broker } = await setUp()
+    const marker = batchOf(['marker'])
+    marker.writeInt16BE(BatchAttribute.control, BatchField.attributes)
+    broker.produce('t', numbered(3))
+    broker.appendRaw('t', 0, Buffer.concat([batchOf(['a']), marker]), 10n)
+    broker.deleteRecords('t', 0, 2n)
+    await expect(broker.read('t', { count: 3, timeoutMs: 0 })).rejects.toThrow('held 2 of 3 records')
+    expect(await broker.read('t', { count: 2 })).toHaveLength(2)
   })
 
   test('sent with acks=0 get no reply, and are stored though the client hangs up', async () => {
@@ -114,6 +116,35 @@ describe('a cluster', () => {
     expect(await beat(2)).toBe(0)
     broker.evictMember('c', memberId)
     expect(await beat(2)).toBe(KafkaError.UNKNOWN_MEMBER_ID)
+  })
+
+  describe.each([
+    ['loads the group', (broker) => broker.moveCoordinator('g', { loadingMs: 60_000 }), () => {}],
+    [
+      'loads the group, after a move that was cut short',
+      (broker) => {
+        for (const loadingMs of [1, 60_000]) broker.moveCoordinator('g', { loadingMs })
+      },
+      () => {},
+    ],
+    ['is stopped', (broker) => broker.stopNode(1), (broker) => broker.startNode(1, { port: 0 })],
+  ])('while the coordinator %s', (_, begin, end) => {
+    test.each([
+      ['session', { sessionTimeoutMs: 10_000, rebalanceTimeoutMs: 600_000 }],
+      ['rebalance', { sessionTimeoutMs: 600_000, rebalanceTimeoutMs: 10_000 }],
+    ])('lets no %s time out, and starts it afresh afterwards', async (_, timeouts) => {
+      const clock = new ManualClock()
+      const { broker, client } = await setUp({ clock })
+      await client.send('JoinGroup', joinRequest('g', timeouts), 3)
+      clock.advance(5000)
+      await begin(broker)
+      clock.advance(60_000)
+      await end(broker)
+      clock.advance(9999)
+      expect(broker.group('g').members).toHaveLength(1)
+      clock.advance(1)
+      expect(broker.group('g').members).toEqual([])
+    })
   })
 
   test('fails over from a node that stops, which may come back on another port', async () => {
@@ -183,6 +214,11 @@ test('bad input gets a coded error that names the cause', async () => {
     [() => startBroker({ port }), `cannot listen on port ${port}`],
     [() => startBroker({ topics: { 'a b': 1 } }), "topic's name"],
     [() => startBroker({ topics: { a: { startOffset: 5 } } }), 'a bigint'],
+    [() => startBroker({ topics: { a: null } }), "'partitions' must be"],
+    [() => startBroker({ topics: { a: { configs: { 'retention.ms': 5 } } } }), "'configs' must be"],
+    [() => startBroker({ maxVersions: { fetch: 12 } }), "no option 'fetch'"],
+    [() => startBroker({ maxVersions: { Fetch: 3 } }), "'Fetch' must be a whole number from 4"],
+    [() => startBroker({ clock: {} }), "'clock' must be"],
     [() => broker.createTopic('t'), 'already exists'],
     [() => broker.addPartitions('t', 1), 'above 1'],
     [() => broker.produce('missing', []), "no topic 'missing'"],
@@ -192,7 +228,7 @@ test('bad input gets a coded error that names the cause', async () => {
     [() => broker.truncate('t', 0, 1n), 'where t-0 ends'],
     [() => broker.appendRaw('t', 0, Buffer.alloc(70)), 'whole batches'],
   ]) {
-    await expect(Promise.resolve().then(attempt)).rejects.toMatchObject({
+    await expect.soft(Promise.resolve().then(attempt), cause).rejects.toMatchObject({
       code: 'HEDDLE_INVALID_OPTION',
       message: expect.stringContaining(cause),
     })

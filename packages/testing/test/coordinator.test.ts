@@ -118,7 +118,7 @@ test('a session timeout out of range and an empty group id are refused', () => {
 })
 
 test('whatever members do, each request is answered once, and a silent group empties', async () => {
-  const step = fc.tuple(fc.nat(4), fc.constantFrom('join', 'join', 'sync', 'beat', 'leave', 'wait', 'move'))
+  const step = fc.tuple(fc.nat(4), fc.constantFrom('join', 'join', 'sync', 'beat', 'leave', 'wait', 'unload', 'load'))
   await fc.assert(
     fc.property(fc.array(step, { maxLength: 60, size: 'max' }), (steps) => {
       const { clock, coordinator, member, group } = setUp()
@@ -132,7 +132,7 @@ test('whatever members do, each request is answered once, and a silent group emp
       let generation = 0
       for (const [i, action] of steps) {
         if (action === 'wait') clock.advance(i * 3000)
-        else if (action === 'move') coordinator.handOver('g')
+        else if (action === 'unload' || action === 'load') coordinator[action]('g')
         else if (action === 'leave') coordinator.leave(members[i].claim)
         else members[i][action]()
         const now = group()
@@ -140,6 +140,7 @@ test('whatever members do, each request is answered once, and a silent group emp
         generation = now.generation
         if (now.state === 'Stable') expect(now.members.map(({ memberId }) => memberId)).toContain(now.leader)
       }
+      coordinator.load('g')
       clock.advance(120_000)
       expect(members.map(({ unanswered }) => unanswered)).toEqual([0, 0, 0, 0, 0])
       expect(group().members).toEqual([])

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { RequestFrames } from '../src/broker/request-frames.ts'
 import { KafkaError } from '../src/protocol/kafka-errors.ts'
 import { setUp } from './broker-with-clients.ts'
@@ -24,6 +24,18 @@ test.each([
   const { client, open } = await setUp()
   await expect(open().exchange(bytes)).rejects.toThrow('connection closed')
   expect((await client.send('ApiVersions')).errorCode).toBe(0)
+})
+
+test('each reason for closing a connection is given once, as a warning', async () => {
+  const emitWarning = vi.spyOn(process, 'emitWarning').mockImplementation(() => {})
+  onTestFinished(() => emitWarning.mockRestore())
+  const { open } = await setUp({ maxVersions: { Fetch: 12 } })
+  const [tls, tooNew] = [Buffer.from('160301020001', 'hex'), encodeRequest('Fetch', {}, 13)]
+  for (const bytes of [tls, tooNew, tls, tooNew]) await expect(open().exchange(bytes)).rejects.toThrow('closed')
+  expect(emitWarning.mock.calls).toEqual([
+    [expect.stringContaining('tries TLS'), { code: 'HEDDLE_MALFORMED_REQUEST' }],
+    [expect.stringContaining('version 13 of Fetch'), { code: 'HEDDLE_MALFORMED_REQUEST' }],
+  ])
 })
 
 test('a request cannot ask for unbounded memory', async () => {

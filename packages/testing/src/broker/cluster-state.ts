@@ -63,11 +63,12 @@ export class ClusterState {
   moveCoordinator(groupId: string, nodeId: number, loadingMs: number): void {
     const moved = { nodeId, loading: loadingMs > 0 }
     this.#movedGroups.set(groupId, moved)
-    this.groups.handOver(groupId)
+    this.#handOver(groupId)
     if (!moved.loading) return
     const clock = this.options.clock ?? systemClock
     clock.after(loadingMs, () => {
       moved.loading = false
+      this.#loadIfServed(groupId)
     })
   }
 
@@ -75,7 +76,7 @@ export class ClusterState {
   setUp(node: Node, isUp: boolean): void {
     const before = this.groups.groupIds.map((groupId) => [groupId, this.coordinatorOf(groupId)] as const)
     node.isUp = isUp
-    for (const [groupId, nodeId] of before) if (this.coordinatorOf(groupId) !== nodeId) this.groups.handOver(groupId)
+    for (const [groupId, nodeId] of before) if (this.coordinatorOf(groupId) !== nodeId) this.#handOver(groupId)
     for (const log of this.logs) {
       if (log.leader === (isUp ? -1 : node.nodeId)) log.elect(this.liveNodeFrom(node.nodeId - 1))
     }
@@ -86,12 +87,25 @@ export class ClusterState {
     this.groups.forgetTopic(topic.name)
   }
 
-  /** Few clients show why a broker refused, so the reason also goes out as a process warning, once. */
   unsupported(feature: string): string {
     const message = `Heddle's embedded broker does not support ${feature}. Test that on Apache Kafka.`
-    if (!this.#warnings.has(feature)) process.emitWarning(message, { code: 'HEDDLE_NOT_EMBEDDED' })
-    this.#warnings.add(feature)
+    this.warnOnce({ code: 'HEDDLE_NOT_EMBEDDED', message })
     return message
+  }
+
+  /** Few clients show why a broker refused, so the reason also goes out as a process warning. */
+  warnOnce({ code, message }: { code: string; message: string }): void {
+    if (!this.#warnings.has(message)) process.emitWarning(message, { code })
+    this.#warnings.add(message)
+  }
+
+  #handOver(groupId: string): void {
+    this.groups.unload(groupId)
+    this.#loadIfServed(groupId)
+  }
+
+  #loadIfServed(groupId: string): void {
+    if (this.coordinatorOf(groupId) !== -1 && !this.#movedGroups.get(groupId)?.loading) this.groups.load(groupId)
   }
 }
 

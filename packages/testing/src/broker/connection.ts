@@ -55,7 +55,8 @@ export class Connection {
         await this.#serve(decodeRequest(frame, this.#node.cluster.options.maxVersions))
       }
     } catch (error) {
-      if (!(error instanceof HeddleError && error.code === 'HEDDLE_MALFORMED_REQUEST')) this.#node.report(error)
+      if (error instanceof HeddleError && error.code === 'HEDDLE_MALFORMED_REQUEST') this.#node.cluster.warnOnce(error)
+      else this.#node.report(error)
       this.drop()
     }
     this.#isServing = false

@@ -145,9 +145,13 @@ export class GroupCoordinator {
     return 0
   }
 
-  /** Turns away the joins and syncs that wait at the group's former node. */
-  handOver(groupId: string): void {
-    this.#groups.get(groupId)?.membership.handOver()
+  /** Turns away the joins and syncs that wait at the group's former node, and suspends its timeouts until `load`. */
+  unload(groupId: string): void {
+    this.#groups.get(groupId)?.membership.unload()
+  }
+
+  load(groupId: string): void {
+    this.#groups.get(groupId)?.membership.load()
   }
 
   forgetTopic(topic: string): void {

@@ -10,11 +10,14 @@ import {
   type MemberClaim,
   type MemberIdentity,
   metadataFor,
+  NO_BYTES,
   offersTheSame,
   type SyncCallback,
   type SyncRequest,
   turnAway,
 } from './member.ts'
+import { Roster } from './roster.ts'
+import { Timeouts } from './timeouts.ts'
 
 export type GroupState = 'Empty' | 'PreparingRebalance' | 'CompletingRebalance' | 'Stable'
 
@@ -24,39 +27,38 @@ export interface GroupEnvironment {
   newMemberId(prefix: string): string
 }
 
-const NO_BYTES: Buffer = Buffer.alloc(0)
-
-/** The membership of one group under Kafka's classic protocol. Callbacks must not call back into it. */
+/** The phases of one group's rebalances under Kafka's classic protocol. Callbacks must not call back into it. */
 export class Group {
   state: GroupState = 'Empty'
   generation = 0
   protocolType = ''
   protocol = ''
   leader = ''
-  readonly #members = new Map<string, Member>()
-  /** Ids handed out with MEMBER_ID_REQUIRED. A rebalance waits for them as for members. */
-  readonly #invited = new Map<string, Cancel>()
+  readonly #roster: Roster
+  readonly #timeouts: Timeouts
   readonly #environment: GroupEnvironment
   #cancelDeadline: Cancel | undefined
   #gathering = false
 
   constructor(environment: GroupEnvironment) {
     this.#environment = environment
+    this.#timeouts = new Timeouts(environment.clock)
+    this.#roster = new Roster(this.#timeouts, (memberId) => this.leave({ memberId, instanceId: null }))
   }
 
   get members(): Member[] {
-    return [...this.#members.values()]
+    return this.#roster.members
   }
 
   join(request: JoinRequest, reply: JoinCallback): void {
     const { memberId } = request
     const isCompatible =
-      this.#members.size === 0 ? request.protocolType !== '' : request.protocolType === this.protocolType
+      this.members.length === 0 ? request.protocolType !== '' : request.protocolType === this.protocolType
     if (!isCompatible || firstShared(request, this.members) === undefined) {
       reply({ errorCode: KafkaError.INCONSISTENT_GROUP_PROTOCOL, memberId })
     } else if (memberId === '') {
       this.#joinWithoutId(request, reply)
-    } else if (this.#uninvite(memberId)) {
+    } else if (this.#roster.uninvite(memberId)) {
       this.#add(memberId, request, reply)
     } else {
       this.#rejoin(request, reply)
@@ -64,13 +66,12 @@ export class Group {
   }
 
   sync(request: SyncRequest, reply: SyncCallback): void {
-    const errorCode = this.#checkSync(request)
-    if (errorCode) {
-      reply({ errorCode })
+    const member = this.#syncer(request)
+    if (typeof member === 'number') {
+      reply({ errorCode: member })
       return
     }
 
-    const member = this.#members.get(request.memberId)!
     turnAway(member, KafkaError.REBALANCE_IN_PROGRESS)
     member.awaitingSync = reply
     member.hasSynced = true
@@ -101,33 +102,39 @@ export class Group {
   }
 
   leave({ memberId, instanceId }: MemberIdentity): number {
-    if (this.#uninvite(memberId)) {
+    if (this.#roster.uninvite(memberId)) {
       this.#completeJoinIfAllAreIn()
       return 0
     }
     // An administrator removes a static member by its instance id alone.
-    const id = memberId || (this.#staticMember(instanceId)?.id ?? '')
-    const errorCode = this.#checkIdentity({ memberId: id, instanceId })
-    if (!errorCode) this.#evict([this.#members.get(id)!])
-    return errorCode
+    const id = memberId || (this.#roster.staticMember(instanceId)?.id ?? '')
+    const member = this.#roster.identify({ memberId: id, instanceId })
+    if (typeof member === 'number') return member
+    this.#evict([member])
+    return 0
   }
 
-  /** The group passes to another coordinator, which starts every session afresh. */
-  handOver(): void {
+  /** The group leaves its coordinator. Nobody can reach it until `load`, so nobody times out. */
+  unload(): void {
+    this.#timeouts.suspend()
     for (const member of this.members) {
       turnAway(member, KafkaError.NOT_COORDINATOR)
-      this.#startSession(member)
+      this.#roster.startSession(member)
     }
+  }
+
+  /** As in Kafka, a coordinator that has loaded the group starts every session afresh. */
+  load(): void {
+    this.#timeouts.restart()
   }
 
   #joinWithoutId(request: JoinRequest, reply: JoinCallback): void {
     const memberId = this.#environment.newMemberId(request.instanceId ?? request.clientId)
-    const predecessor = this.#staticMember(request.instanceId)
+    const predecessor = this.#roster.staticMember(request.instanceId)
     if (predecessor) {
       this.#replace(predecessor, memberId, request, reply)
     } else if (request.instanceId === null && request.version >= 4) {
-      const lapse = (): void => void this.leave({ memberId, instanceId: null })
-      this.#invited.set(memberId, this.#environment.clock.after(request.sessionTimeoutMs, lapse))
+      this.#roster.invite(memberId, request.sessionTimeoutMs)
       reply({ errorCode: KafkaError.MEMBER_ID_REQUIRED, memberId })
     } else {
       this.#add(memberId, request, reply)
@@ -135,45 +142,34 @@ export class Group {
   }
 
   #add(id: string, request: JoinRequest, reply: JoinCallback): void {
-    const member: Member = {
-      id,
-      instanceId: request.instanceId,
-      joined: request,
-      assignment: NO_BYTES,
-      hasSynced: false,
-    }
-    this.#members.set(id, member)
     this.protocolType = request.protocolType
-    this.#awaitJoin(member, request, reply)
+    this.#awaitJoin(this.#roster.add(id, request), request, reply)
   }
 
   #rejoin(request: JoinRequest, reply: JoinCallback): void {
-    const errorCode = this.#checkIdentity(request)
-    if (errorCode) {
-      reply({ errorCode, memberId: request.memberId })
+    const member = this.#roster.identify(request)
+    if (typeof member === 'number') {
+      reply({ errorCode: member, memberId: request.memberId })
       return
     }
 
-    const member = this.#members.get(request.memberId)!
     // The leader rejoins a stable group to ask for a new assignment; anyone else has only missed a reply.
     const mayRepeat = this.state === 'CompletingRebalance' || (this.state === 'Stable' && member.id !== this.leader)
     if (mayRepeat && offersTheSame(member, request)) reply(this.#joinReply(member))
     else this.#awaitJoin(member, request, reply)
   }
 
-  /** A static member's restart fences the old process, and takes over its assignment without a rebalance. */
+  /** A static member's restart takes over its assignment without a rebalance. */
   #replace(member: Member, id: string, request: JoinRequest, reply: JoinCallback): void {
-    turnAway(member, KafkaError.FENCED_INSTANCE_ID)
     const formerLeader = this.leader
     if (this.leader === member.id) this.leader = id
-    this.#members.delete(member.id)
-    this.#members.set(id, Object.assign(member, { id, joined: request }))
+    this.#roster.replace(member, id, request)
     if (this.state !== 'Stable' || electProtocol(this.members) !== this.protocol) {
       this.#awaitJoin(member, request, reply)
       return
     }
 
-    this.#startSession(member)
+    this.#roster.startSession(member)
     // Before version 9 a leader cannot be told to skip its assignor, so it is not told that it leads.
     const leadership =
       request.version >= 9 ? { skipAssignment: id === this.leader } : { leader: formerLeader, members: [] }
@@ -199,16 +195,17 @@ export class Group {
   }
 
   #completeJoinIfAllAreIn(): void {
-    if (this.state !== 'PreparingRebalance' || this.#gathering || this.#invited.size > 0) return
+    if (this.state !== 'PreparingRebalance' || this.#gathering || this.#roster.hasInvitations) return
     if (this.members.every((member) => member.awaitingJoin)) this.#completeJoin()
   }
 
   #completeJoin(): void {
     this.#gathering = false
     // A static member that is late stays until its session ends.
-    for (const member of this.members) if (!member.awaitingJoin && member.instanceId === null) this.#remove(member)
+    for (const member of this.members)
+      if (!member.awaitingJoin && member.instanceId === null) this.#roster.remove(member)
     const present = this.members.filter((member) => member.awaitingJoin)
-    if (present.length === 0 && this.#members.size > 0) {
+    if (present.length === 0 && this.members.length > 0) {
       this.#setDeadline(() => this.#completeJoin())
       return
     }
@@ -229,7 +226,7 @@ export class Group {
       member.awaitingJoin = undefined
       member.hasSynced = false
       if (!reply) continue
-      this.#startSession(member)
+      this.#roster.startSession(member)
       reply(this.#joinReply(member))
     }
   }
@@ -248,7 +245,7 @@ export class Group {
     const reply = member.awaitingSync
     if (!reply) return
     member.awaitingSync = undefined
-    this.#startSession(member)
+    this.#roster.startSession(member)
     reply(answer)
   }
 
@@ -257,60 +254,35 @@ export class Group {
     ms = Math.max(0, ...this.members.map(({ joined }) => joined.rebalanceTimeoutMs)),
   ): void {
     this.#cancelDeadline?.()
-    this.#cancelDeadline = this.#environment.clock.after(ms, action)
-  }
-
-  #startSession(member: Member): void {
-    member.cancelSession?.()
-    member.cancelSession = this.#environment.clock.after(member.joined.sessionTimeoutMs, () => {
-      // A member that waits for the group cannot heartbeat; its session starts again with the answer.
-      if (!member.awaitingJoin && !member.awaitingSync) this.#evict([member])
-    })
+    this.#cancelDeadline = this.#timeouts.after(ms, action)
   }
 
   #evict(members: readonly Member[]): void {
-    for (const member of members) this.#remove(member)
+    for (const member of members) this.#roster.remove(member)
     if (members.length > 0) this.#rebalance()
   }
 
-  #remove(member: Member): void {
-    member.cancelSession?.()
-    this.#members.delete(member.id)
-    turnAway(member, KafkaError.UNKNOWN_MEMBER_ID)
+  /** The member, if it is of this generation; otherwise the error code. */
+  #claimant(claim: MemberClaim): Member | number {
+    const member = this.#roster.identify(claim)
+    return typeof member === 'number' || claim.generation === this.generation ? member : KafkaError.ILLEGAL_GENERATION
   }
 
-  #uninvite(memberId: string): boolean {
-    this.#invited.get(memberId)?.()
-    return this.#invited.delete(memberId)
-  }
-
-  #staticMember(instanceId: string | null): Member | undefined {
-    return instanceId === null ? undefined : this.members.find((member) => member.instanceId === instanceId)
-  }
-
-  #checkIdentity({ memberId, instanceId }: MemberIdentity): number {
-    const member = instanceId === null ? this.#members.get(memberId) : this.#staticMember(instanceId)
-    if (!member) return KafkaError.UNKNOWN_MEMBER_ID
-    return member.id === memberId ? 0 : KafkaError.FENCED_INSTANCE_ID
-  }
-
-  #checkClaim(claim: MemberClaim): number {
-    return this.#checkIdentity(claim) || (claim.generation === this.generation ? 0 : KafkaError.ILLEGAL_GENERATION)
-  }
-
-  #checkSync(request: SyncRequest): number {
-    const errorCode = this.#checkClaim(request)
-    if (errorCode) return errorCode
+  /** The member, if it may sync now; otherwise the error code. */
+  #syncer(request: SyncRequest): Member | number {
+    const member = this.#claimant(request)
+    if (typeof member === 'number') return member
     const agrees =
       (request.protocolType ?? this.protocolType) === this.protocolType &&
       (request.protocol ?? this.protocol) === this.protocol
     if (!agrees) return KafkaError.INCONSISTENT_GROUP_PROTOCOL
-    return this.state === 'PreparingRebalance' ? KafkaError.REBALANCE_IN_PROGRESS : 0
+    return this.state === 'PreparingRebalance' ? KafkaError.REBALANCE_IN_PROGRESS : member
   }
 
   #renew(claim: MemberClaim): number {
-    const errorCode = this.#checkClaim(claim)
-    if (!errorCode) this.#startSession(this.#members.get(claim.memberId)!)
-    return errorCode
+    const member = this.#claimant(claim)
+    if (typeof member === 'number') return member
+    this.#roster.startSession(member)
+    return 0
   }
 }

@@ -18,6 +18,8 @@ export interface MemberClaim extends MemberIdentity {
   readonly generation: number
 }
 
+export const NO_BYTES: Buffer = Buffer.alloc(0)
+
 export interface Member {
   id: string
   readonly instanceId: string | null
