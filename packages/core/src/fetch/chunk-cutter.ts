@@ -1,5 +1,12 @@
 import { crc32c } from '@node-rs/crc32'
-import { BATCH_HEADER_BYTES, BATCH_PREFIX_BYTES, BatchAttribute, BatchField } from '../records/batch-layout.ts'
+import {
+  BATCH_HEADER_BYTES,
+  BATCH_PREFIX_BYTES,
+  BatchAttribute,
+  BatchField,
+  formatFault,
+  MAGIC,
+} from '../records/batch-layout.ts'
 import { type Chunk, MAX_BATCH_SPAN, MAX_CHUNK_SPAN } from '../records/chunk.ts'
 import type { TopicPartition } from '../topic-partition.ts'
 import type { AbortedTransaction } from './fetch-reply.ts'
@@ -74,6 +81,8 @@ export function cutChunks(bytes: Buffer, request: CutRequest): Cut {
   const aborted = request.aborted.length > 0 ? new AbortedProducers(request.aborted) : undefined
   const chunks: Chunk[] = []
   const epochs: EpochStart[] = []
+  const baseAt = (at: number): number =>
+    (view.getInt32(at) - originHigh) * 2 ** 32 + (view.getUint32(at + 4) - originLow)
   const addChunk = (start: number, end: number, base: number, next: number): void => {
     const baseOffset = fetchOffset + BigInt(base)
     chunks.push({
@@ -98,17 +107,20 @@ export function cutChunks(bytes: Buffer, request: CutRequest): Cut {
 
   for (let at = 0, size = 0; at + BatchField.magic < bytes.length; at += size) {
     size = BATCH_PREFIX_BYTES + view.getInt32(at + BatchField.length)
-    const magic = view.getInt8(at + BatchField.magic)
-    if (magic !== 2) fault = `it is in message format ${magic}, and only format 2 (Kafka 0.11 on) is read`
-    else if (size < BATCH_HEADER_BYTES) fault = 'its length is wrong'
+    fault = formatFault(view.getInt8(at + BatchField.magic))
+    if (size < BATCH_HEADER_BYTES) fault ??= 'its length is wrong'
     if (fault || at + size > bytes.length) break
 
-    const base = (view.getInt32(at) - originHigh) * 2 ** 32 + (view.getUint32(at + 4) - originLow)
+    const base = baseAt(at)
     const span = view.getInt32(at + BatchField.lastOffsetDelta) + 1
     const next = base + span
+    const magicAfter = at + size + BatchField.magic
+    const isFollowed = magicAfter < bytes.length && view.getInt8(magicAfter) === MAGIC
+    // No CRC covers a base offset, so of two batches that overlap, either may be the damaged one. Both are withheld.
+    const overlaps = isFollowed && baseAt(at + size) < next
     // Batches past the reported end were appended during the read, so no gap can lie before them.
-    const misplaced = base < reached || (base > logEnd && base > Math.max(reached, 0))
-    if (misplaced || span < 1 || span > MAX_BATCH_SPAN || !Number.isSafeInteger(next)) {
+    const misplaced = base > logEnd && base > Math.max(reached, 0)
+    if (overlaps || misplaced || span < 1 || span > MAX_BATCH_SPAN || !Number.isSafeInteger(next)) {
       fault = 'its offsets are out of order'
       break
     }
@@ -118,14 +130,16 @@ export function cutChunks(bytes: Buffer, request: CutRequest): Cut {
       aborted !== undefined &&
       (attributes & BatchAttribute.transactional) !== 0 &&
       aborted.visit(bytes.subarray(at, at + size), fetchOffset + BigInt(next))
-    const isEmpty = next <= 0 || view.getInt32(at + BatchField.recordCount) === 0
-    if (isAborted || isEmpty || (attributes & BatchAttribute.control) !== 0) {
-      // No thread will see this batch, and a damaged header must not make records vanish.
-      if (request.checkCrcs && !hasValidCrc(bytes.subarray(at, at + size))) {
-        fault = 'its CRC does not match'
-        break
-      }
-    } else {
+    const count = view.getInt32(at + BatchField.recordCount)
+    const isHidden = isAborted || next <= 0 || count === 0 || (attributes & BatchAttribute.control) !== 0
+    // A damaged header must not make records vanish. No thread will see a hidden batch, and the last one's span moves
+    // the fetch offset before a thread has checked it.
+    const isUnvouched = isHidden || (!isFollowed && span !== count)
+    if (isUnvouched && request.checkCrcs && !hasValidCrc(bytes.subarray(at, at + size))) {
+      fault = 'its CRC does not match'
+      break
+    }
+    if (!isHidden) {
       if (
         written > chunkStart &&
         (next - chunkBase > MAX_CHUNK_SPAN || written - chunkStart + size > MAX_CHUNK_BYTES)

@@ -20,6 +20,13 @@ export const BATCH_HEADER_BYTES = 61
 /** The base offset and the length field, which the length does not count. */
 export const BATCH_PREFIX_BYTES = 12
 
+export const MAGIC = 2
+
+/** Why a batch with this magic byte cannot be read, if it cannot. */
+export function formatFault(magic: number): string | undefined {
+  return magic === MAGIC ? undefined : `it is in message format ${magic}, and only format 2 (Kafka 0.11 on) is read`
+}
+
 export const BatchAttribute = { codec: 0x07, logAppendTime: 0x08, transactional: 0x10, control: 0x20 } as const
 
 /** In the order of their ids in the attributes. */

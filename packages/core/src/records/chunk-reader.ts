@@ -1,7 +1,15 @@
 import { crc32c } from '@node-rs/crc32'
 import { HeddleError, messageOf } from '../errors.ts'
 import { partitionName, type TopicPartition } from '../topic-partition.ts'
-import { BATCH_HEADER_BYTES, BATCH_PREFIX_BYTES, BatchAttribute, BatchField, codecNames } from './batch-layout.ts'
+import {
+  BATCH_HEADER_BYTES,
+  BATCH_PREFIX_BYTES,
+  BatchAttribute,
+  BatchField,
+  type CodecName,
+  codecNames,
+  formatFault,
+} from './batch-layout.ts'
 import type { Chunk } from './chunk.ts'
 import { inflate } from './codecs.ts'
 import { RecordIndex } from './record-index.ts'
@@ -149,8 +157,8 @@ export class ChunkReader {
   }
 
   #check(at: number, end: number): void {
-    const magic = this.#view.getInt8(at + BatchField.magic)
-    if (magic !== 2) throw new Error(`it is in message format ${magic}, and only format 2 (Kafka 0.11 on) is read`)
+    const fault = formatFault(this.#view.getInt8(at + BatchField.magic))
+    if (fault) throw new Error(fault)
     if (!this.#limits.checkCrcs) return
     const from = at + BatchField.attributes
     const actual = crc32c(new Uint8Array(this.#memory, this.#origin + from, end - from))
@@ -158,7 +166,7 @@ export class ChunkReader {
   }
 
   #inflate(at: number, end: number): Buffer {
-    const codec = codecNames[this.#codec(at)]
+    const codec = codecNames[this.#codec(at)] as Exclude<CodecName, 'none'> | undefined
     if (codec === undefined) throw new Error(`its codec, ${this.#codec(at)}, is unknown`)
     const limit = this.#limits.maxInflatedBatchBytes
     const body = inflate(codec, this.#bytes.subarray(at + BATCH_HEADER_BYTES, end), limit)

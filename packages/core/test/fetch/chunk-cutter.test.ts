@@ -1,5 +1,5 @@
 import * as fc from 'fast-check'
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { cutChunks } from '../../src/fetch/chunk-cutter.ts'
 import { MAX_CHUNK_SPAN } from '../../src/records/chunk.ts'
 import { batchBytes, logs, type TestLog } from './logs.ts'
@@ -79,4 +79,30 @@ test('a base offset that jumps past the end of the log is a fault, since no CRC 
   const bytes = batchBytes(2n ** 20n, 1, 0, -1n, 1, Buffer.alloc(8))
   const request = { topic: 't', partition: 0, fetchOffset: 0n, highWatermark: 1n, aborted: [], checkCrcs: true }
   expect(cutChunks(bytes, request)).toMatchObject({ chunks: [], fault: 'its offsets are out of order' })
+})
+
+describe('of three batches of five records', () => {
+  const request = { topic: 't', partition: 0, fetchOffset: 0n, highWatermark: 1000n, aborted: [], checkCrcs: true }
+  const three = () => [0n, 5n, 10n].map((base) => batchBytes(base, 5, 0, -1n, 5, Buffer.alloc(40)))
+
+  test.for([0, 1, 2])('number %i, with a last offset that is damaged upwards, is where the fetch ends', (victim) => {
+    const batches = three()
+    batches[victim]!.writeInt32BE(500, 23)
+    const { chunks, fault } = cutChunks(Buffer.concat(batches), request)
+    expect(fault).toBeDefined()
+    expect(chunks.at(-1)?.nextOffset ?? 0n).toBe(BigInt(victim * 5))
+  })
+
+  test.for([
+    ['whole', 0],
+    ['cut short', 30],
+  ] as const)('one with a base offset that is damaged upwards is withheld, if the next is %s', ([, missing]) => {
+    const batches = three()
+    batches[1]!.writeBigInt64BE(7n)
+    const bytes = Buffer.concat(batches)
+    expect(cutChunks(bytes.subarray(0, bytes.length - missing), request)).toMatchObject({
+      chunks: [{ bytes: batches[0], baseOffset: 0n, nextOffset: 5n }],
+      fault: expect.stringContaining('out of order'),
+    })
+  })
 })
