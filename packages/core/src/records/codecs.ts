@@ -6,6 +6,8 @@ const XERIAL_MAGIC = Buffer.from([0x82, 0x53, 0x4e, 0x41, 0x50, 0x50, 0x59, 0x00
 const XERIAL_HEADER_BYTES = 16
 const LZ4_MAGIC = 0x184d2204
 const LZ4_MAX_RATIO = 255
+const LZ4_MIN_MATCH = 4
+const LZ4_MATCH_OFFSET_BYTES = 2
 const SNAPPY_MAX_RATIO = 22
 
 export function compress(codec: CodecName, bytes: Buffer): Buffer {
@@ -24,16 +26,14 @@ export function compress(codec: CodecName, bytes: Buffer): Buffer {
 }
 
 /** The inflated bytes, or undefined if there would be more than `maxBytes`. Throws on malformed input. */
-export function inflate(codec: CodecName, bytes: Buffer, maxBytes: number): Buffer | undefined {
+export function inflate(codec: Exclude<CodecName, 'none'>, bytes: Buffer, maxBytes: number): Buffer | undefined {
   switch (codec) {
-    case 'none':
-      return bytes
     case 'gzip':
       return inflateWithZlib(gunzipSync, bytes, maxBytes)
     case 'snappy':
       return inflateSnappy(bytes, maxBytes)
     case 'lz4':
-      return lz4SizeBound(bytes) > maxBytes ? undefined : runWasmCodec('lz4_decompress', bytes)
+      return inflateLz4(bytes, maxBytes)
     case 'zstd':
       return inflateWithZlib(zstdDecompressSync, bytes, maxBytes)
   }
@@ -87,18 +87,43 @@ function snappySize(block: Buffer): number {
   return size
 }
 
-/** The library takes no output limit, so the frame's block headers give one before it runs. */
-function lz4SizeBound(frame: Buffer): number {
+/** The library takes no output limit. Block headers give a quick upper bound, and only past that is the size counted. */
+function inflateLz4(frame: Buffer, maxBytes: number): Buffer | undefined {
+  const fits = lz4Size(frame, 'at most') <= maxBytes || lz4Size(frame, 'exactly') <= maxBytes
+  return fits ? runWasmCodec('lz4_decompress', frame) : undefined
+}
+
+function lz4Size(frame: Buffer, precision: 'at most' | 'exactly'): number {
   if (frame.readUInt32LE(0) !== LZ4_MAGIC) throw new Error('it is not an LZ4 frame')
   const flags = frame.readUInt8(4)
   const maxBlockBytes = 2 ** (8 + 2 * ((frame.readUInt8(5) >> 4) & 7))
   const blockChecksumBytes = flags & 0x10 ? 4 : 0
   let at = 7 + (flags & 0x08 ? 8 : 0) + (flags & 0x01 ? 4 : 0)
-  let bound = 0
+  let total = 0
   for (let word = frame.readUInt32LE(at); word !== 0; word = frame.readUInt32LE(at)) {
     const size = word & 0x7fffffff
-    bound += word === size ? Math.min(maxBlockBytes, size * LZ4_MAX_RATIO) : size
+    if (word !== size) total += size
+    else if (precision === 'exactly') total += lz4BlockSize(frame.subarray(at + 4, at + 4 + size))
+    else total += Math.min(maxBlockBytes, size * LZ4_MAX_RATIO)
     at += 4 + size + blockChecksumBytes
   }
-  return bound
+  return total
+}
+
+/** A block is a series of sequences: a token with two lengths, literals, and in all but the last a match. */
+function lz4BlockSize(block: Buffer): number {
+  let at = 0
+  const length = (nibble: number): number => {
+    let sum = nibble
+    for (let byte = nibble === 15 ? 255 : 0; byte === 255; sum += byte) byte = block.readUInt8(at++)
+    return sum
+  }
+  let size = 0
+  while (at < block.length) {
+    const token = block[at++]!
+    const literals = length(token >> 4)
+    at += literals + LZ4_MATCH_OFFSET_BYTES
+    size += literals + (at > block.length ? 0 : LZ4_MIN_MATCH + length(token & 15))
+  }
+  return size
 }

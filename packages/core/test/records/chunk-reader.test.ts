@@ -94,6 +94,19 @@ describe.each(allFramings)('with codec %s', (codec) => {
   })
 })
 
+test('an LZ4 batch is held to its true size, however large its blocks may be', async () => {
+  const values = fc.array(fc.tuple(fc.string(), fc.nat(3000)), { minLength: 1 })
+  const property = fc.property(values, (runs) => {
+    const written = [{ offset: 0n, value: runs.map(([text, times]) => text.repeat(times)).join() }]
+    const size = encodeBatch(written).length - 61
+    const read = (maxInflatedBatchBytes: number) =>
+      readAll(openChunk([encodeBatch(written, { codec: 'lz4' })], 0n, 1n, { maxInflatedBatchBytes }))
+    expect(read(size)).toMatchObject({ error: undefined, records: [{ offset: 0n }] })
+    expect(read(size - 1).error).toMatchObject({ code: 'HEDDLE_BATCH_TOO_LARGE' })
+  })
+  await fc.assert(property, seeded)
+})
+
 test("under LogAppendTime every record has the broker's time", () => {
   const written = [
     { offset: 0n, timestamp: 5 },
