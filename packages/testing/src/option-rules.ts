@@ -31,3 +31,13 @@ export function checkOptions(options: object, rules: Record<string, Rule>, owner
     if (value !== undefined && !accepts(value)) throw invalidOption(`${owner}'s option '${name}' must be ${expected}.`)
   }
 }
+
+/** With `topic` and `offset`, which are ignored, so that what was read can be produced again. */
+const recordFields = new Set(['key', 'value', 'headers', 'partition', 'timestamp', 'topic', 'offset'])
+
+/** A bare value, or one with a misspelt field, would otherwise become a tombstone without a word. */
+export function checkRecord(record: unknown): void {
+  if (typeof record === 'object' && record !== null && Object.keys(record).every((name) => recordFields.has(name)))
+    return
+  throw invalidOption(`A record must be an object with no fields but ${[...recordFields].join(', ')}.`)
+}

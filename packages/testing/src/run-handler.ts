@@ -1,7 +1,6 @@
 import type { AnyHandler } from '@heddle/workers/handler/handler'
 import type { HandlerInput, HandlerRun, RunHandlerOptions } from '@heddle/workers/run-handler'
-import { checkRecord } from './log/encode-batches.ts'
-import { anything, checkOptions, object, type Rule, text, whole } from './option-rules.ts'
+import { anything, checkOptions, checkRecord, object, type Rule, text, whole } from './option-rules.ts'
 
 export type { HandlerInput, HandlerRun, RunHandlerOptions }
 

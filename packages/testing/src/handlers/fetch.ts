@@ -1,7 +1,7 @@
 import type { PartitionLog } from '../log/partition-log.ts'
 import type { ReplyOf, RequestOf } from '../protocol/apis.ts'
 import { KafkaError } from '../protocol/kafka-errors.ts'
-import { type Call, servedLog } from './handler.ts'
+import { type Call, servedLog } from './call.ts'
 
 /** Kafka's `fetch.max.bytes`. */
 const MAX_REPLY_BYTES = 55 * 2 ** 20

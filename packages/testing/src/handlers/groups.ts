@@ -1,7 +1,7 @@
 import { partitionName } from '@heddle/core/topic-partition'
 import type { ReplyOf, RequestOf } from '../protocol/apis.ts'
 import { KafkaError } from '../protocol/kafka-errors.ts'
-import { type Call, distinct, eachPartition, type Handlers } from './handler.ts'
+import { type Call, distinct, eachPartition, type Handlers } from './call.ts'
 
 function refusedFor(groupId: string, { cluster, nodeId, forcedError }: Call): number {
   return forcedError || cluster.checkCoordinator(groupId, nodeId)

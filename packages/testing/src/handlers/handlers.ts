@@ -1,7 +1,7 @@
 import type { ApiName } from '../protocol/apis.ts'
+import type { Handlers } from './call.ts'
 import { fetch } from './fetch.ts'
 import { groupHandlers } from './groups.ts'
-import type { Handlers } from './handler.ts'
 import { logOffsetHandlers } from './log-offsets.ts'
 import { metadataHandlers } from './metadata.ts'
 import { produceHandlers } from './produce.ts'

@@ -1,6 +1,6 @@
 import type { PartitionLog, TimedOffset } from '../log/partition-log.ts'
 import { refusal } from '../protocol/kafka-errors.ts'
-import { eachLog, type Handlers } from './handler.ts'
+import { eachLog, type Handlers } from './call.ts'
 
 const Target = { latest: -1n, earliest: -2n, newest: -3n, earliestLocal: -4n } as const
 

@@ -3,7 +3,7 @@ import type { Topic } from '../log/topics.ts'
 import { apiNames, apis, offeredVersions, type ReplyOf, type RequestOf } from '../protocol/apis.ts'
 import { NO_UUID } from '../protocol/field.ts'
 import { KafkaError, refusal } from '../protocol/kafka-errors.ts'
-import { type Call, distinct, type Handlers } from './handler.ts'
+import { type Call, distinct, type Handlers } from './call.ts'
 
 type Metadata = ReplyOf<'Metadata'>
 type TopicMetadata = NonNullable<Metadata['topics']>[number]

@@ -3,7 +3,7 @@ import { BatchAttribute } from '@heddle/core/records/batch-layout'
 import { Batch } from '../log/batch.ts'
 import type { PartitionLog } from '../log/partition-log.ts'
 import { KafkaError, type Refusal, refusal } from '../protocol/kafka-errors.ts'
-import { type Call, eachLog, type Handlers } from './handler.ts'
+import { type Call, eachLog, type Handlers } from './call.ts'
 
 const DEFAULT_MAX_MESSAGE_BYTES = 1_048_588
 
@@ -41,11 +41,8 @@ function store(
   } catch (error) {
     return refusal('CORRUPT_MESSAGE', messageOf(error))
   }
-  const original = log.sequences.check(batch)
-  if (original && !(original instanceof Batch)) return original
-  return {
-    errorCode: KafkaError.NONE,
-    baseOffset: original?.baseOffset ?? log.append(batch),
-    logStartOffset: log.startOffset,
-  }
+  const stored = (baseOffset: bigint) => ({ errorCode: KafkaError.NONE, baseOffset, logStartOffset: log.startOffset })
+  const original = log.sequences.originalOf(batch)
+  if (original) return stored(original.baseOffset)
+  return log.sequences.check(batch) ?? stored(log.append(batch))
 }

@@ -1,6 +1,6 @@
 import { NO_UUID } from '../protocol/field.ts'
 import { refusal } from '../protocol/kafka-errors.ts'
-import { distinct, type Handlers } from './handler.ts'
+import { distinct, type Handlers } from './call.ts'
 
 const TOPIC_RESOURCE = 2
 

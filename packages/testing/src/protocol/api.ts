@@ -1,4 +1,7 @@
-import { type Field, type Shape, struct, type ValueOf } from './field.ts'
+import { type Field, int32, type Shape, struct, type ValueOf } from './field.ts'
+
+/** Authorized operations, with the value that Kafka gives when the client did not ask for them. */
+export const operationsNotAsked: Field<number> = int32.or(-(2 ** 31))
 
 export interface Api<Request, Reply> {
   readonly key: number

@@ -1,4 +1,4 @@
-import { api } from './api.ts'
+import { api, operationsNotAsked } from './api.ts'
 import {
   array,
   boolean,
@@ -13,7 +13,6 @@ import {
   uuid,
 } from './field.ts'
 
-const operationsNotAsked = int32.or(-(2 ** 31))
 const TOPIC_CONFIG_SOURCE = 1
 const config = {
   name: string,

@@ -1,4 +1,4 @@
-import { api } from './api.ts'
+import { api, operationsNotAsked } from './api.ts'
 import {
   array,
   boolean,
@@ -181,7 +181,7 @@ export const groupApis = {
           metadata: bytes,
           assignment: bytes,
         }),
-        authorizedOperations: int32.since(3).or(-(2 ** 31)),
+        authorizedOperations: operationsNotAsked.since(3),
       }),
     },
   }),
