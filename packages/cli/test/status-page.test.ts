@@ -78,6 +78,15 @@ describe.skipIf(chromiumPath === undefined && !process.env.CI)('the status page,
     expect(await text('.cause')).toContain('and 291 more')
   })
 
+  test('has a button that freezes the page, and says so', async (context) => {
+    const { page, text } = await open(fakeProcessor(), context)
+    expect(await text('button')).toBe('Freeze page')
+    await page.locator('button').click()
+    expect(await text('button')).toBe('Unfreeze page')
+    await page.locator('button').click()
+    expect(await text('button')).toBe('Freeze page')
+  })
+
   test('keeps a stack trace open through updates, and says so when the process is gone', async (context) => {
     const processor = fakeProcessor({ partitions: [blocked(0, 'no')] })
     const { page, server, text } = await open(processor, context)

@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import { get } from 'node:http'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { History, trend } from '../src/status/history.ts'
 import { serveStatus } from '../src/status/serve-status.ts'
 import { blocked, fakeProcessor, partition } from './fake-processor.ts'
@@ -58,6 +58,13 @@ test('it listens on loopback, only reads, and knows only its own paths', async (
   expect(server.url).toMatch(/^http:\/\/127\.0\.0\.1:/)
   expect((await server.get('/status', { method: 'POST' })).status).toBe(405)
   expect((await server.get('/nothing')).status).toBe(404)
+})
+
+test('an unknown path costs the processor nothing', async () => {
+  const processor = fakeProcessor()
+  const health = vi.spyOn(processor, 'health')
+  expect((await (await serve(processor)).get('/favicon.ico')).status).toBe(404)
+  expect(health).not.toHaveBeenCalled()
 })
 
 test('it answers to another host name only when it was given a host', async () => {

@@ -19,6 +19,11 @@ export function heldUp(partitions: readonly PartitionStatus[]): PartitionStatus[
   return mostUrgentFirst(partitions.filter(({ activity }) => ['blocked', 'retrying', 'slow'].includes(activity)))
 }
 
+/** It stands still, and no record is the cause. */
+export function isUnfetched({ activity, blocking }: PartitionStatus): boolean {
+  return activity === 'slow' && blocking === undefined
+}
+
 export function countByActivity(partitions: readonly PartitionStatus[]): [PartitionActivity, number][] {
   const groups = Map.groupBy(partitions, ({ activity }) => activity)
   return activities.map((activity) => [activity, groups.get(activity)?.length ?? 0])

@@ -5,7 +5,7 @@ import type {
   ThreadStatus,
   Totals,
 } from '@heddle/workers/status/processor-status'
-import { activities, countByActivity } from './activities.ts'
+import { activities, countByActivity, isUnfetched } from './activities.ts'
 
 type Labels = Record<string, string | number>
 type Value = number | bigint | boolean | undefined
@@ -69,6 +69,11 @@ export function renderMetrics(status: ProcessorStatus, health: Health, now: numb
     'partitions',
     'Assigned partitions, by activity.',
     countByActivity(status.partitions).map(([activity, count]) => [{ activity }, count]),
+  )
+  gauge(
+    'partitions_unfetched',
+    'Partitions that are slow because no records arrive, as when they have no leader.',
+    status.partitions.filter(isUnfetched).length,
   )
   gauge('lag', "Offsets not yet finished, over this member's partitions.", status.lag)
   gauge('buffered_bytes', 'Bytes fetched and not yet finished.', status.bufferedBytes)

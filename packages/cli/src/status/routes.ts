@@ -25,26 +25,29 @@ function jsonReply(ok: boolean, value: unknown): Reply {
   return { status: ok ? 200 : 503, type: 'application/json', body: `${toJson(value)}\n` }
 }
 
+function probe(health: Health, question: 'live' | 'ready'): Reply {
+  return jsonReply(health[question], health)
+}
+
 export function route(url: URL, processor: StatusSource, history: History): Reply {
-  const health = processor.health()
   switch (url.pathname) {
     case '/healthz':
-      return jsonReply(health.live, health)
+      return probe(processor.health(), 'live')
     case '/readyz':
-      return jsonReply(health.ready, health)
+      return probe(processor.health(), 'ready')
     case '/status':
-      return jsonReply(true, { ...processor.status(), health })
+      return jsonReply(true, { ...processor.status(), health: processor.health() })
     case '/metrics':
       return {
         status: 200,
         type: 'text/plain; version=0.0.4',
-        body: renderMetrics(processor.status(), health, Date.now()),
+        body: renderMetrics(processor.status(), processor.health(), Date.now()),
       }
     case '/': {
       const view = { filter: url.searchParams.get('filter') ?? '', showAll: url.searchParams.has('all') }
       const body = renderPage({
         status: processor.status(),
-        health,
+        health: processor.health(),
         samples: history.samples,
         now: Date.now(),
         ...view,

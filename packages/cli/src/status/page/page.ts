@@ -47,7 +47,7 @@ export function renderPage({ status, health, samples, now, filter, showAll }: Pa
   <header>
     <h1><span>Heddle</span> ${status.groupId}</h1>
     <p id="facts" class="muted" title="${group.memberId}">${facts.join(' · ')}</p>
-    <nav><a href="status">JSON</a><a href="metrics">Metrics</a><button type="button">Pause</button></nav>
+    <nav><a href="status">JSON</a><a href="metrics">Metrics</a><button type="button">Freeze page</button></nav>
   </header>
   <p class="offline" role="alert" hidden></p>
   <main>

@@ -1,6 +1,7 @@
 import { partitionName } from '@heddle/core/topic-partition'
 import type { ProcessorStatus, Rebalance, ThreadStatus } from '@heddle/workers/status/processor-status'
 import { bytes, count, counted, duration } from '../../terminal/format.ts'
+import { isUnfetched } from '../activities.ts'
 import { type Sample, trend } from '../history.ts'
 import { chart } from './chart.ts'
 import { type Html, html } from './html.ts'
@@ -19,10 +20,22 @@ export function renderCharts(status: ProcessorStatus, samples: readonly Sample[]
     </section>
     <section>
       <h2>Lag</h2>
-      <p class="figure"><b>${count(status.lag)}</b> ${lagOutlook(status.lag, trend(samples, 'lag', 30_000))}</p>
+      <p class="figure">${renderLag(status, samples)}</p>
       ${chart(samples, 'lag', marks, 'Lag over time')}
     </section>
   </div>`
+}
+
+function renderLag({ lag, partitions }: ProcessorStatus, samples: readonly Sample[]): Html {
+  if (partitions.length === 0) return html`<b>–</b> with no partitions`
+  // Ends come with fetches, so a lag of 0 says nothing once those have stopped.
+  const unknown = partitions.filter((each) => each.lag === undefined || (each.lag === 0 && isUnfetched(each))).length
+  if (unknown === partitions.length) return html`<b>–</b> unknown`
+  const outlook =
+    unknown > 0
+      ? `or more, unknown for ${counted(unknown, 'partition')}`
+      : lagOutlook(lag, trend(samples, 'lag', 30_000))
+  return html`<b>${count(lag)}</b> ${outlook}`
 }
 
 function lagOutlook(lag: number, perSecond: number): string {

@@ -1,7 +1,7 @@
 /** Runs in the browser. The parts that it refreshes are the outermost elements with an id. */
 export const refreshScript = `
-const [filter, pause, offline] = ['input', 'button', '.offline'].map((selector) => document.querySelector(selector))
-let paused = false
+const [filter, freeze, offline] = ['input', 'button', '.offline'].map((selector) => document.querySelector(selector))
+let frozen = false
 let updatedAt = new Date()
 let latestRequest = 0
 
@@ -42,14 +42,14 @@ filter.addEventListener('input', () => {
   history.replaceState(null, '', url)
   refresh()
 })
-pause.addEventListener('click', () => {
-  paused = !paused
-  pause.textContent = paused ? 'Resume' : 'Pause'
-  pause.classList.toggle('on', paused)
+freeze.addEventListener('click', () => {
+  frozen = !frozen
+  freeze.textContent = frozen ? 'Unfreeze page' : 'Freeze page'
+  freeze.classList.toggle('on', frozen)
 })
 
 for (;;) {
   await new Promise((resolve) => setTimeout(resolve, 1000))
-  if (!paused) await refresh()
+  if (!frozen) await refresh()
 }
 `

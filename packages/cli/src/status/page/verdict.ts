@@ -20,38 +20,43 @@ export interface Verdict {
 
 /** The one sentence that the person on call reads first. */
 export function verdictOf(status: ProcessorStatus, health: Health): Verdict {
-  const { state, partitions } = status
+  const { state, partitions, threads } = status
   if (state === 'failed') return { tone: 'blocked', headline: 'The processor has failed' }
   if (state === 'created') return { tone: 'idle', headline: 'The processor has not been started' }
   if (state !== 'running') return { tone: 'paused', headline: `The processor is ${state}` }
   const share = (activity: PartitionActivity): Verdict => {
     const some = partitions.filter((partition) => partition.activity === activity).length
-    return {
-      tone: activity,
-      headline: `${count(some)} of ${counted(partitions.length, 'partition')} ${some === 1 ? 'is' : 'are'} ${activity}`,
-    }
+    return { tone: activity, headline: shareOf(some, counted(partitions.length, 'partition'), activity) }
   }
   const [worst] = heldUp(partitions)
   if (worst?.activity === 'blocked') return share('blocked')
   if (!health.ready) return { tone: 'slow', headline: 'Out of touch with the group' }
   if (worst !== undefined) return share(worst.activity)
+  const unresponsive = threads.filter((thread) => thread.state === 'unresponsive').length
+  if (unresponsive > 0)
+    return { tone: 'slow', headline: shareOf(unresponsive, counted(threads.length, 'thread'), 'unresponsive') }
+  if (status.waitingFor !== undefined) return { tone: 'slow', headline: 'Running, but waiting' }
   if (partitions.length === 0) return { tone: 'idle', headline: 'Standing by, with no partitions assigned' }
   if (partitions.some(({ activity }) => activity === 'paused')) return share('paused')
   return { tone: 'working', headline: 'Running, with nothing held up' }
 }
 
+function shareOf(some: number, all: string, condition: string): string {
+  return `${count(some)} of ${all} ${some === 1 ? 'is' : 'are'} ${condition}`
+}
+
 /** The verdict, then each record that holds a partition up. Partitions with one and the same cause share a card. */
 export function renderVerdict(status: ProcessorStatus, health: Health, now: number): Html {
   const { tone, headline } = verdictOf(status, health)
-  const causes = [...Map.groupBy(heldUp(status.partitions), causeOf).values()]
+  const held = heldUp(status.partitions)
+  const causes = [...Map.groupBy(held, causeOf).values()]
   const hidden = causes.slice(MAX_CAUSES).flat().length
-  const notes = new Set([
-    status.waitingFor && `Waiting for ${status.waitingFor}`,
-    ...(causes.length === 0 ? health.problems : []),
-  ])
+  // A partition's problem starts with its name, and its card says more.
+  const onCards = new Set(held.map(partitionName))
+  const notes = health.problems.filter((problem) => !onCards.has(problem.split(' ', 1)[0]!))
   return html`<section id="verdict" class="verdict ${tone}">
     <h2>${headline}</h2>
-    ${[...notes].map((note) => note && html`<p>${note}</p>`)}
+    ${notes.map((note) => html`<p>${note}</p>`)}
     ${causes.slice(0, MAX_CAUSES).map((partitions) => renderCause(partitions, now))}
     ${hidden > 0 && html`<p>The table below lists ${count(hidden)} more.</p>`}
   </section>`
