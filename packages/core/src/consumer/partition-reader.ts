@@ -75,7 +75,7 @@ export class PartitionReader<Key, Value> {
     while (records.length < max) {
       const segment = this.#segment ?? this.#nextSegment()
       if (!segment) return false
-      const end = Math.min(segment.count, this.#index + max - records.length)
+      const end = this.#index + Math.min(this.#readable(segment), max - records.length)
       const isWaiting = this.#lookahead ? this.#collect(records, end) : this.#decode(segment, records, end)
       if (isWaiting) return false
       if (this.#index === segment.count && this.#endSegment(segment)) break
@@ -93,7 +93,7 @@ export class PartitionReader<Key, Value> {
     this.#lookahead = undefined
     const segment = this.#segment
     // Stepping over a record needs no new fetch.
-    if (segment && typeof target === 'bigint' && target === segment.offset(this.#index) + 1n) {
+    if (segment && this.owned.truncatedAt === undefined && target === segment.offset(this.#index) + 1n) {
       if (++this.#index === segment.count) this.#endSegment(segment)
       return
     }
@@ -118,6 +118,14 @@ export class PartitionReader<Key, Value> {
   drop(): void {
     if (this.#chunk) this.owned.release(this.#chunk)
     this.#chunk = this.#chunkReader = this.#segment = this.#lookahead = this.#halt = undefined
+  }
+
+  /** How many records may be read now. After a truncation they go one by one, up to the cut, where it throws. */
+  #readable(segment: Segment): number {
+    const { truncatedAt, error } = this.owned
+    if (truncatedAt === undefined) return segment.count - this.#index
+    if (segment.offset(this.#index) >= truncatedAt) throw error
+    return 1
   }
 
   /** Returns whether it has to wait for an async deserializer. */

@@ -33,6 +33,7 @@ export class Cursor implements OwnedPartition {
   position: bigint | undefined
   endOffset: bigint | undefined
   error: HeddleError | undefined
+  truncatedAt: bigint | undefined
 
   /** Where the next fetch starts. Meaningless while `lookup` is set. */
   fetchOffset = 0n
@@ -105,7 +106,7 @@ export class Cursor implements OwnedPartition {
 
   seek(target: SeekTarget): void {
     if (this.released) return
-    this.error = undefined
+    this.error = this.truncatedAt = undefined
     this.strikes = 0
     this.moveTo(target)
     this.#host.moved(this)
@@ -127,7 +128,9 @@ export class Cursor implements OwnedPartition {
     if (typeof target === 'bigint') {
       this.position = this.fetchOffset = target
       this.lookup = undefined
-      this.#epochs = epoch < 0 ? [] : [{ offset: target - 1n, epoch }]
+      // Chunks that were taken are still in use, and so are their epochs.
+      this.#epochs = epoch < 0 ? [] : this.#epochs.filter((start) => start.offset < target && start.epoch <= epoch)
+      if (epoch >= 0 && this.#epochs.at(-1)?.epoch !== epoch) this.#epochs.push({ offset: target - 1n, epoch })
     } else {
       this.position = undefined
       this.lookup = target
@@ -155,5 +158,9 @@ export class Cursor implements OwnedPartition {
   epochBefore(offset: bigint): number {
     if (offset > this.fetchOffset) return -1
     return this.#epochs.findLast((start) => start.offset < offset)?.epoch ?? -1
+  }
+
+  endOfEpoch(epoch: number): bigint | undefined {
+    return this.#epochs.find((start) => start.epoch > epoch)?.offset
   }
 }

@@ -68,11 +68,12 @@ export class Positioner {
     const asked = this.#current().filter((cursor) => this.#mayBeTruncated(cursor))
     const answers = await askEpochEnds(cluster, this.#leader, asked, (cursor) => cursor.epochBefore(cursor.fetchOffset))
     for (const [cursor, end] of this.#accepted(asked, answers)) {
-      if (end < 0n) this.#resetBackwards(cursor, 'the log no longer has the leader epoch that it was read in')
+      if (end < 0n)
+        this.#resetBackwards(cursor, 'the log no longer has the leader epoch that it was read in', cursor.position!)
       else if (end >= cursor.position!) {
         if (end < cursor.fetchOffset) cursor.moveTo(cursor.position!)
         if (!cursor.lookup) this.#ready(cursor)
-      } else this.#resetBackwards(cursor, `the log was truncated to offset ${end}`, end)
+      } else this.#resetBackwards(cursor, `the log was truncated to offset ${end}`, end, end)
     }
   }
 
@@ -94,11 +95,11 @@ export class Positioner {
     for (const [cursor, end] of await this.#offsets(outOfRange(), () => 'latest')) {
       const waits = this.#awaitsNewerLeader(cursor)
       isViewStale ||= waits
-      if (end < cursor.position! && !waits) this.#resetBackwards(cursor, `the log ends at offset ${end}`)
+      if (end < cursor.position! && !waits) this.#resetBackwards(cursor, `the log ends at offset ${end}`, end)
       else {
         // The broker was catching up or no longer leads, or only records not yet taken are gone.
         cursor.moveTo(cursor.position!)
-        this.#host.setBack([cursor], new KafkaError(KafkaCode.OFFSET_NOT_AVAILABLE, `fetch ${partitionName(cursor)}`))
+        this.#host.setBack([cursor], new KafkaError(KafkaCode.OFFSET_OUT_OF_RANGE, `fetch ${partitionName(cursor)}`))
       }
     }
     if (isViewStale) this.#host.cluster.favourNext()
@@ -119,11 +120,14 @@ export class Positioner {
     }
   }
 
-  #resetBackwards(cursor: Cursor, fact: string, target?: bigint): void {
+  /** What was fetched from `goneFrom` on is no longer in the log. */
+  #resetBackwards(cursor: Cursor, fact: string, goneFrom: bigint, target?: bigint): void {
     const { config } = this.#host.cluster
     const { topic, partition, position } = cursor
     const why = `its position is ${position}, but ${fact}`
     if (!mayReset(config)) {
+      cursor.moveTo(position!)
+      cursor.truncatedAt = goneFrom
       this.#host.halt(cursor, noOffset(cursor, why))
       return
     }

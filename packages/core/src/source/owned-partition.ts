@@ -18,8 +18,10 @@ export interface OwnedPartition extends TopicPartition {
   readonly bufferedBytes: number
   /** Why fetching makes no headway, in words for an operator. Undefined when all is well. */
   readonly waitingFor: string | undefined
-  /** Why fetching has stopped for good. A seek clears it. */
+  /** Why fetching has stopped. A seek clears it, and `HEDDLE_AUTHORIZATION` also clears once a fetch is allowed. */
   readonly error: HeddleError | undefined
+  /** Set with an `error` that reports a truncation: records taken from this offset on must not be delivered. */
+  readonly truncatedAt: bigint | undefined
 
   /** The next fetched chunk, if any. Its bytes count against the budget until `release`. */
   take(): Chunk | undefined
@@ -34,6 +36,8 @@ export interface OwnedPartition extends TopicPartition {
   resume(): void
   /** The leader epoch of the record before `offset`, or −1 if unknown. Committed, it lets the next owner see a truncation. */
   epochBefore(offset: bigint): number
+  /** Where the records of later leader epochs begin, if any have been fetched. */
+  endOfEpoch(epoch: number): bigint | undefined
 }
 
 /** What the chunk source tells its one user: `Consumer` or the processor. */

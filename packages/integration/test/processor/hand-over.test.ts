@@ -49,8 +49,8 @@ describe.concurrent('hand-overs', () => {
 
   test.for([
     ['foreign', 'bgAAAAE='],
-    ['damaged', 'heddle:1:2:eJwz1DEFAAFzAJM='],
-    ['tied to another offset', 'heddle:1:1:eJwz1DEFAAEjAJM='],
+    ['damaged', 'heddle:1:2:eJwz0DHUMQUAAsUAAw=='],
+    ['tied to another offset', 'heddle:1:1:eJwz0DHUMQUAAsUA7w=='],
   ])('ignore metadata that is %s', async ([, metadata], t) => {
     const s = await scene(t)
     await s.produce(range(10).map(() => ({})))
@@ -62,7 +62,7 @@ describe.concurrent('hand-overs', () => {
   test('read the metadata that format 1 stored', async (t) => {
     const s = await scene(t)
     await s.produce(range(10).map(() => ({})))
-    await storeOffset(s, 2n, 'heddle:1:2:eJwz1DEFAAEjAJM=')
+    await storeOffset(s, 2n, 'heddle:1:2:eJwz0DHUMQUAAsUA7w==')
     await s.runToEnd(inline)
     expect(s.offsets('done')).toEqual([2, 8, 9])
   })

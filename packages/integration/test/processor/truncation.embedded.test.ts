@@ -34,3 +34,82 @@ describe.concurrent('a log that is cut at offset 6', () => {
     expect([...old.slice(0, 6), ...fresh].filter((key) => !handled.has(key))).toEqual([])
   })
 })
+
+describe.concurrent('with offset 2 stuck and the records up to 10 finished', () => {
+  const options = { threads: 0, ordering: 'key' }
+  const fresh = range(6).map((n) => `new${n}`)
+  const keys = (events) => events.map(({ key }) => key).sort()
+
+  async function stuck(t, more = {}) {
+    const s = await scene(t)
+    await s.produce(
+      range(10).map((n) => ({ key: `old${n}`, failUntil: n === 2 ? 1 : 0 })),
+      { batchSize: 1 },
+    )
+    const processor = await s.start({ ...options, ...more })
+    await s.waitFor('done', 9)
+    return { s, processor }
+  }
+
+  test('the next owner handles the records that replaced finished ones, and repeats no others', async (t) => {
+    const { s, processor } = await stuck(t)
+    await processor.stop()
+    rig.embedded.truncate(s.topic, 0, 6n)
+    await s.produce(fresh.map((key) => ({ key })))
+    s.open(1)
+    await s.runToEnd(options)
+    expect(keys(s.of('done').slice(9))).toEqual([...fresh, 'old2'])
+  })
+
+  test('ordinary leader changes between owners repeat nothing', async (t) => {
+    const { s, processor } = await stuck(t)
+    await processor.stop()
+    rig.embedded.moveLeader(s.topic, 0)
+    await s.produce(fresh.map((key) => ({ key })))
+    const second = await s.start(options)
+    await s.waitFor('done', 15)
+    await second.stop()
+    rig.embedded.moveLeader(s.topic, 0)
+    s.open(1)
+    await s.runToEnd(options)
+    expect(keys(s.of('done').slice(9))).toEqual([...fresh, 'old2'])
+  })
+
+  test('a new pass after a dead thread handles the records that replaced finished ones', async (t) => {
+    const { s, processor } = await stuck(t, { threads: 1 })
+    // Only the new pass gets to ask where the log was cut, and it asks about an offset below the cut.
+    const when = ({ request }) => request.topics.some((each) => Object.values(each).includes(s.topic))
+    const question = rig.embedded.faults.hold({ api: 'OffsetForLeaderEpoch', when })
+    await s.produce([{ key: 'fatal', gate: 2, exit: 1 }])
+    await until(() => s.offsets('enter').includes(10))
+    rig.embedded.truncate(s.topic, 0, 6n)
+    await s.produce(fresh.map((key) => ({ key })))
+    await question.reached()
+    s.open(2)
+    await until(() => s.of('setup').length === 2)
+    question.remove()
+    s.open(1)
+    await s.waitForCommit([12n])
+    await processor.stop()
+    await s.heard()
+    expect(keys(s.of('done').slice(9))).toEqual([...fresh, 'old2'])
+  })
+})
+
+test('with auto.offset.reset=none, queued records are handled up to the cut, and the rest wait for a seek', async (t) => {
+  const s = await scene(t)
+  await s.produce(
+    range(10).map((n) => ({ key: `old${n}`, gate: n === 2 ? 1 : 0 })),
+    { batchSize: 1 },
+  )
+  const processor = await s.start({ threads: 0, startFrom: 'earliest', kafka: { 'auto.offset.reset': 'none' } })
+  await s.waitFor('enter', 3)
+  rig.embedded.truncate(s.topic, 0, 6n)
+  await s.produce([{ key: 'new' }])
+  await until(() => processor.status().partitions[0].blocking?.error?.code === 'HEDDLE_NO_OFFSET')
+  s.open(1)
+  await s.waitFor('done', 6)
+  await processor.seek({ topic: s.topic, partition: 0 }, 6n)
+  await until(() => s.of('done').some(({ key }) => key === 'new'))
+  expect(s.of('done').map(({ key }) => key)).toEqual([...range(6).map((n) => `old${n}`), 'new'])
+})

@@ -71,7 +71,12 @@ export class OffsetCommitter implements Committer {
 
   protected entryAt(pass: Pass, state: number, offset = pass.lowest(state)): CommitEntry | undefined {
     if (offset === undefined) return undefined
-    const map = encodeOffsetMap(offset, pass.progress.doneRanges(state), this.#metadataChars)
+    const { progress } = pass
+    const map = encodeOffsetMap(
+      offset,
+      { ranges: progress.doneRanges(state), epoch: progress.epoch },
+      this.#metadataChars,
+    )
     return { pass, owned: pass.owned, offset, ...map }
   }
 

@@ -12,7 +12,7 @@ export function unrecorded({ ledger, progress, firstOffset }: Pass): { started: 
   const committed = ledger.offset ?? firstOffset
   const lowest = progress.lowest(State.running) ?? progress.highWater(State.running)
   const started = [{ from: firstOffset, to: lowest }, ...progress.doneRanges(State.running)]
-  const recorded = [{ from: firstOffset, to: committed }, ...decodeOffsetMap(committed, ledger.metadata)]
+  const recorded = [{ from: firstOffset, to: committed }, ...decodeOffsetMap(committed, ledger.metadata).ranges]
   const both = overlap(started, recorded)
   const pending = progress.lowest(State.running) !== undefined
   return { started: sizeOfRanges(started) - both, unstarted: pending ? sizeOfRanges(recorded) - both : 0 }

@@ -1,5 +1,8 @@
+import type { OwnedPartition } from '@heddle/core/source/owned-partition'
 import { ChunkStates, State } from '../protocol/chunk-states.ts'
 import { higher, type OffsetRange } from './offset-range.ts'
+
+type EpochLog = Pick<OwnedPartition, 'epochBefore' | 'endOfEpoch'>
 
 /** A chunk with an unfinished record. */
 export class OpenChunk {
@@ -44,9 +47,12 @@ export class OpenChunk {
  */
 export class Progress {
   /** Finished by an earlier pass or owner, and not to be run again. */
-  readonly inherited: readonly OffsetRange[]
+  inherited: readonly OffsetRange[]
   /** In offset order. Those that have states come first. */
   readonly #open = new Set<OpenChunk>()
+  #log: EpochLog | undefined
+  #inheritedEpoch = -1
+  #activatedEpoch = -1
   #nextInherited = 0
   #closedUpTo = 0n
   #ceiling: bigint | undefined
@@ -59,6 +65,17 @@ export class Progress {
     return this.#open.size === 0
   }
 
+  /** No record that is done was written in a later leader epoch. */
+  get epoch(): number {
+    return this.#nextInherited < this.inherited.length ? this.#inheritedEpoch : this.#activatedEpoch
+  }
+
+  /** Inherited offsets then count only for records up to `epoch`: a later one has replaced what a truncation removed. */
+  checkAgainst(log: EpochLog, epoch: number): void {
+    this.#log = log
+    this.#inheritedEpoch = epoch
+  }
+
   add(baseOffset: bigint, nextOffset: bigint): OpenChunk {
     const chunk = new OpenChunk(baseOffset, nextOffset)
     this.#open.add(chunk)
@@ -69,6 +86,8 @@ export class Progress {
   activate(chunk: OpenChunk): ChunkStates {
     const states = ChunkStates.allocate(chunk.span)
     const end = chunk.offsetOf(chunk.span)
+    this.#activatedEpoch = Math.max(this.#activatedEpoch, this.#log?.epochBefore(end) ?? -1)
+    if (this.#nextInherited < this.inherited.length) this.#disinheritReplaced()
     for (; this.#nextInherited < this.inherited.length; this.#nextInherited++) {
       const { from, to } = this.inherited[this.#nextInherited]!
       states.slots.fill(State.finished, chunk.slotOf(from), chunk.slotOf(to))
@@ -154,6 +173,12 @@ export class Progress {
       if (chunk.slotOf(offset) < chunk.span) return chunk.states?.slots[chunk.slotOf(offset)] ?? State.waiting
     }
     return undefined
+  }
+
+  #disinheritReplaced(): void {
+    const cut = this.#log?.endOfEpoch(this.#inheritedEpoch)
+    if (cut === undefined || cut >= this.inherited.at(-1)!.to) return
+    this.inherited = this.inherited.flatMap(({ from, to }) => (from < cut ? { from, to: to < cut ? to : cut } : []))
   }
 
   *#notDone(state: number): Generator<OffsetRange> {

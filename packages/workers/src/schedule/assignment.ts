@@ -7,8 +7,7 @@ import { Ledger } from '../commit/ledger.ts'
 import type { Pool } from '../pool/pool.ts'
 import type { Death } from '../pool/slot.ts'
 import type { Thread } from '../pool/thread.ts'
-import { decodeOffsetMap } from '../progress/offset-map.ts'
-import type { OffsetRange } from '../progress/offset-range.ts'
+import { decodeOffsetMap, EMPTY_MAP, type OffsetMap } from '../progress/offset-map.ts'
 import type { FailureReport, UnreadableBatch } from '../protocol/messages.ts'
 import type { Delivery } from '../protocol/settings.ts'
 import { PartitionWatch } from '../status/partition-watch.ts'
@@ -53,7 +52,7 @@ export class Assignment {
     this.name = partitionName(owned)
     this.#context = context
     this.#ledger = new Ledger(committed)
-    const skip = committed === undefined ? [] : decodeOffsetMap(committed.offset, committed.metadata)
+    const skip = committed === undefined ? EMPTY_MAP : decodeOffsetMap(committed.offset, committed.metadata)
     this.#begin(skip, [['assigning', CLOSED], ...this.#uncommitted()])
   }
 
@@ -73,7 +72,7 @@ export class Assignment {
   async seek(target: SeekTarget): Promise<void> {
     const moved = (): void => {
       this.#forget()
-      this.#replace(target, [], this.#uncommitted())
+      this.#replace(target, EMPTY_MAP, this.#uncommitted())
     }
     if (this.pass.threads.size === 0 && !this.leaving) return moved()
     await this.#changes.add(async () => {
@@ -83,6 +82,14 @@ export class Assignment {
     })
   }
 
+  /** The source has news of the partition. */
+  changed(): void {
+    const { truncatedAt } = this.owned
+    // Only a new pass lifts this ceiling, and the seek that clears the error starts one.
+    if (truncatedAt !== undefined && !this.pass.ceilings.has('drain')) this.pass.limit('drain', truncatedAt)
+    this.pass.pull()
+  }
+
   /** The log was cut below what has been read, so offsets from there on name other records now. */
   rewound(): void {
     const { position } = this.owned
@@ -90,7 +97,7 @@ export class Assignment {
     const unfinishedBelow = lowest !== undefined && position !== undefined && lowest < position
     this.#forget()
     if (this.leaving) this.drop()
-    else this.#replace(unfinishedBelow ? lowest : undefined, [], this.#uncommitted())
+    else this.#replace(unfinishedBelow ? lowest : undefined, EMPTY_MAP, this.#uncommitted())
   }
 
   threadDied(death: Death): void {
@@ -125,7 +132,7 @@ export class Assignment {
     const { reporter, delivery } = this.#context
     if (delivery === 'at-most-once') reporter.lost(this.owned, pass.progress.started(), this.#deaths.at(-1)?.error)
     else this.#suspects.investigate(pass.progress, this.#deaths, offset ?? 0n)
-    this.#replace(offset, skip, [])
+    this.#replace(offset, { ranges: skip, epoch: pass.progress.epoch }, [])
   }
 
   async #wind(pass: Pass): Promise<ResumePoint> {
@@ -135,7 +142,7 @@ export class Assignment {
     return committer.resumePoint(pass)
   }
 
-  #replace(target: SeekTarget | undefined, skip: readonly OffsetRange[], reset: [CeilingName, bigint][]): void {
+  #replace(target: SeekTarget | undefined, skip: OffsetMap, reset: [CeilingName, bigint][]): void {
     const kept = [...this.pass.ceilings].filter(([name]) => name !== 'drain' && name !== 'broken')
     this.drop()
     if (target !== undefined) this.owned.seek(target)
@@ -146,13 +153,14 @@ export class Assignment {
     this.pass.pull()
   }
 
-  #begin(skip: readonly OffsetRange[], ceilings: [CeilingName, bigint][]): void {
+  #begin({ ranges: skip, epoch }: OffsetMap, ceilings: [CeilingName, bigint][]): void {
     const context = this.#context
     const onBroken = (pass: Pass): void => void this.#changes.add(() => this.#restart(pass)).catch(context.fail)
     this.pass = new Pass(
       { owned: this.owned, ledger: this.#ledger, suspects: this.#suspects, skip, ceilings, onBroken },
       context,
     )
+    this.pass.progress.checkAgainst(this.owned, epoch)
     this.watch = new PartitionWatch()
     context.feeds.set(this.pass.id, this)
   }

@@ -142,7 +142,7 @@ export class Ownership implements SourceListener {
   }
 
   changed(owned: OwnedPartition): void {
-    this.#find([owned])[0]?.pass.pull()
+    this.#find([owned])[0]?.changed()
   }
 
   rewound(owned: OwnedPartition): void {

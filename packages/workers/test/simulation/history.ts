@@ -165,7 +165,7 @@ export class History {
   }
 
   committed({ partition, offset, metadata }: PartitionOffset, before: PartitionOffset | undefined) {
-    const map = decodeOffsetMap(offset, metadata)
+    const map = decodeOffsetMap(offset, metadata).ranges
     const { start } = this.#world.logs[partition]!
     this.note(
       `${partition}@${offset - start} is committed ${map.map(({ from, to }) => `[${from - start},${to - start})`)}`,

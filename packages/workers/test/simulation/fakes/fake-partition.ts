@@ -11,6 +11,7 @@ export class FakePartition implements OwnedPartition {
   readonly topic = INPUT
   readonly partition: number
   readonly error = undefined
+  readonly truncatedAt = undefined
   readonly waitingFor = undefined
   readonly endOffset: bigint
   committed: PartitionOffset | undefined
@@ -79,6 +80,10 @@ export class FakePartition implements OwnedPartition {
 
   epochBefore() {
     return -1
+  }
+
+  endOfEpoch() {
+    return undefined
   }
 
   close() {
