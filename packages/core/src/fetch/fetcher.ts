@@ -188,11 +188,9 @@ export class Fetcher implements CursorHost, FetchHost, RouterHost {
 
   #refused(cursor: Cursor, code: number): void {
     this.confirmedAt.delete(cursor.topic)
-    const isOutOfRange = code === KafkaCode.OFFSET_OUT_OF_RANGE
     // A follower may merely lag. The leader's word is checked against fresh metadata, in case the topic is a new one.
-    if (isOutOfRange && cursor.replica === undefined) cursor.lookup = 'out-of-range'
-    const reported = isOutOfRange ? KafkaCode.OFFSET_NOT_AVAILABLE : code
-    this.#router.setBack([cursor], new KafkaError(reported, `fetch ${partitionName(cursor)}`))
+    if (code === KafkaCode.OFFSET_OUT_OF_RANGE && cursor.replica === undefined) cursor.lookup = 'out-of-range'
+    this.#router.setBack([cursor], new KafkaError(code, `fetch ${partitionName(cursor)}`))
   }
 
   #followMetadata(): void {

@@ -1,6 +1,6 @@
 import { HeddleError } from '../errors.ts'
 
-export function malformedReply(why: string): HeddleError {
+function malformedReply(why: string): HeddleError {
   return new HeddleError('HEDDLE_MALFORMED_REPLY', `the fetch reply is malformed: ${why}`)
 }
 

@@ -21,8 +21,11 @@ export interface RouterHost {
   failed(error: unknown): void
 }
 
+/** Kafka does not call these retriable. An offset that is truly out of range is the positioner's to settle. */
+const alsoPassing = new Set<number>([KafkaCode.UNKNOWN_SERVER_ERROR, KafkaCode.OFFSET_OUT_OF_RANGE])
+
 function passesByItself(error: unknown): error is HeddleError {
-  if (error instanceof KafkaError && error.kafkaCode === KafkaCode.UNKNOWN_SERVER_ERROR) return true
+  if (error instanceof KafkaError && alsoPassing.has(error.kafkaCode)) return true
   return isTransient(error) && !(error instanceof KafkaError && error.kafkaCode === KafkaCode.CORRUPT_MESSAGE)
 }
 
@@ -80,11 +83,14 @@ export class Router implements PositionerHost {
       this.#host.failed(error)
       return
     }
-    const { message } = error as HeddleError
+    const { code, message } = error as HeddleError
     for (const cursor of cursors) {
       cursor.replica = undefined
-      if (!passes && ++cursor.strikes >= MAX_STRIKES) this.halt(cursor, error as HeddleError)
+      const lasts = !passes && ++cursor.strikes >= MAX_STRIKES
+      // An ACL can come back, so its lack is reported without giving up.
+      if (lasts && code !== 'HEDDLE_AUTHORIZATION') this.halt(cursor, error as HeddleError)
       else {
+        if (lasts && !cursor.error) this.#report(cursor, error as HeddleError, 'Fetching is refused, and keeps trying.')
         this.withdraw(cursor)
         cursor.trouble = message
         this.#backingOff.add(cursor)
@@ -100,19 +106,28 @@ export class Router implements PositionerHost {
     cursor.trouble = undefined
     cursor.strikes = 0
     cursor.resetPutOffAt = undefined
+    if (!cursor.error) return
+    const { topic, partition } = cursor
+    cursor.error = undefined
+    this.cluster.config.log.info({ topic, partition }, `Fetching ${partitionName(cursor)} is allowed again`)
+    this.#host.changed(cursor)
   }
 
   halt(cursor: Cursor, error: HeddleError): void {
-    const { topic, partition } = cursor
     this.withdraw(cursor)
-    cursor.error = error
     cursor.trouble = undefined
-    this.cluster.config.log.error({ topic, partition, code: error.code }, `Fetching has stopped. ${error.message}`)
-    this.#host.changed(cursor)
+    this.#report(cursor, error, 'Fetching has stopped.')
   }
 
   close(): void {
     clearTimeout(this.#retryTimer)
+  }
+
+  #report(cursor: Cursor, error: HeddleError, effect: string): void {
+    const { topic, partition } = cursor
+    cursor.error = error
+    this.cluster.config.log.error({ topic, partition, code: error.code }, `${effect} ${error.message}`)
+    this.#host.changed(cursor)
   }
 
   async #retry(): Promise<void> {

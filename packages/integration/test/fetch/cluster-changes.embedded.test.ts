@@ -98,6 +98,46 @@ test('with auto.offset.reset=none, a truncation is an error', async () => {
   await expect(consumer.poll(30_000)).rejects.toMatchObject({ code: 'HEDDLE_NO_OFFSET' })
 })
 
+test('with auto.offset.reset=none, records that were fetched and then truncated are not returned', async () => {
+  const { broker, open, produce } = await setUp({}, { 'auto.offset.reset': 'none', 'max.poll.records': 2 })
+  const consumer = open()
+  await consumer.assign([place])
+  consumer.seek(place, 0n)
+  produce(numbered(10))
+  await pollUntil(consumer, 2)
+  // A second fetch, which waits behind the chunk that is being read.
+  produce(numbered(5, '', 10))
+  await until(() => consumer.currentLag(place) === 13n)
+  broker.truncate('orders', 0, 5n)
+  produce(numbered(3, 'new'))
+  await until(() => consumer.logs.some(({ message }) => message.includes('truncated to offset 5')))
+  expect(values(await pollUntil(consumer, 3))).toEqual(['2', '3', '4'])
+  await expect(consumer.poll(30_000)).rejects.toMatchObject({ code: 'HEDDLE_NO_OFFSET' })
+  consumer.seek(place, 5n)
+  expect(values(await pollUntil(consumer, 3))).toEqual(numbered(3, 'new'))
+})
+
+test('a refusal to authorize is reported while it lasts, and reading then goes on by itself', async () => {
+  const { broker, consumer, produce } = await reading({}, { 'fetch.max.wait.ms': 20 })
+  const refusal = broker.faults.fail({ api: 'Fetch', times: Infinity }, 'TOPIC_AUTHORIZATION_FAILED')
+  await expect(consumer.poll(30_000)).rejects.toMatchObject({ code: 'HEDDLE_AUTHORIZATION' })
+  await until(() => refusal.hits.length >= 6, { timeoutMs: 5000 })
+  refusal.remove()
+  await until(() => consumer.poll(0).catch(() => undefined))
+  produce(['allowed'])
+  expect(values(await pollUntil(consumer, 1))).toEqual(['allowed'])
+  expect(consumer.logs.filter(({ level }) => level === 'error')).toHaveLength(1)
+})
+
+test('a leader that wrongly calls an offset out of range is asked again, and quoted truly', async () => {
+  const { broker, consumer, produce } = await reading({}, { 'fetch.max.wait.ms': 20 })
+  await broker.faults.fail({ api: 'Fetch', times: 4 }, 'OFFSET_OUT_OF_RANGE').reached({ count: 4 })
+  produce(['next'])
+  expect(values(await pollUntil(consumer, 1))).toEqual(['next'])
+  const reasons = new Set(consumer.logs.flatMap(({ fields }) => fields.reason ?? []))
+  expect([...reasons]).toEqual(['Kafka refused to fetch orders-0: OFFSET_OUT_OF_RANGE (1)'])
+})
+
 test('an unknown error code is retried, and named if it lasts', async () => {
   const { broker, consumer, produce } = await reading({}, { 'fetch.max.wait.ms': 20 })
   await broker.faults.fail('Fetch', 999).reached()
