@@ -14,6 +14,10 @@ export function partitionName({ topic, partition }: TopicPartition): string {
   return `${topic}-${partition}`
 }
 
+export function topicsOf(partitions: Iterable<TopicPartition>): string[] {
+  return [...new Set(Array.from(partitions, ({ topic }) => topic))]
+}
+
 /** For sorting: by topic, then by number. */
 export function byName(a: TopicPartition, b: TopicPartition): number {
   return a.topic === b.topic ? a.partition - b.partition : a.topic < b.topic ? -1 : 1

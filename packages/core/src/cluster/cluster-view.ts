@@ -57,6 +57,17 @@ export class ClusterView {
     return this.topic(topic)?.partitions[partition]
   }
 
+  /** −1 if none is known. */
+  leaderOf(partition: TopicPartition): number {
+    return this.partition(partition)?.leader ?? -1
+  }
+
+  /** Why no leader is known for a partition, as Kafka's code. */
+  leaderlessCode(partition: TopicPartition): number {
+    if (this.partition(partition)) return KafkaCode.LEADER_NOT_AVAILABLE
+    return this.topicError(partition.topic) ?? KafkaCode.UNKNOWN_TOPIC_OR_PARTITION
+  }
+
   /** Takes in a reply; `complete` says that it lists all topics. Returns whether any of it was out of date. */
   merge(reply: metadataV12.MetadataResponse, complete: boolean): boolean {
     for (const [id, until] of this.#replacedIds) if (performance.now() >= until) this.#replacedIds.delete(id)

@@ -1,13 +1,11 @@
 import type { HeddleError } from '../errors.ts'
+import { Refetches } from '../fetch/refetches.ts'
 import type { Chunk } from '../records/chunk.ts'
 import { BatchError, ChunkReader, type ReadLimits } from '../records/chunk-reader.ts'
 import type { KafkaRecord } from '../records/record.ts'
 import type { RecordDecoder } from '../records/record-decoder.ts'
 import type { Segment } from '../records/segment.ts'
 import type { OwnedPartition, SeekTarget } from '../source/owned-partition.ts'
-
-/** How often a damaged batch is fetched again before its partition halts. */
-const MAX_REFETCHES = 2
 
 export interface ReaderHost<Key, Value> {
   readonly decoder: RecordDecoder<Key, Value>
@@ -43,7 +41,7 @@ export class PartitionReader<Key, Value> {
   #lookahead: Lookahead<Key, Value> | undefined
   #halt: HeddleError | undefined
   #sought: SeekTarget | undefined
-  #damage = { offset: -1n, refetches: 0 }
+  #refetches = new Refetches()
 
   constructor(owned: OwnedPartition, host: ReaderHost<Key, Value>) {
     this.owned = owned
@@ -98,7 +96,7 @@ export class PartitionReader<Key, Value> {
       return
     }
     this.drop()
-    this.#damage = { offset: -1n, refetches: 0 }
+    this.#refetches = new Refetches()
     this.owned.seek(target)
   }
 
@@ -215,8 +213,7 @@ export class PartitionReader<Key, Value> {
 
   #refetchOrHalt(error: BatchError): void {
     const offset = this.#resumeAt
-    if (this.#damage.offset !== offset) this.#damage = { offset, refetches: 0 }
-    if (error.code !== 'HEDDLE_CORRUPT_BATCH' || this.#damage.refetches++ >= MAX_REFETCHES) {
+    if (!this.#refetches.allow(error.code, offset)) {
       this.#halt = error
       throw error
     }

@@ -2,7 +2,7 @@ import { listOffsetsV5, listOffsetsV6, offsetForLeaderEpochV3, offsetForLeaderEp
 import type { Cluster } from '../cluster/cluster.ts'
 import { KafkaCode, KafkaError } from '../cluster/kafka-error.ts'
 import { abortable } from '../cluster/retry.ts'
-import { type PartitionOffset, partitionName, type TopicPartition } from '../topic-partition.ts'
+import { type PartitionOffset, partitionName, type TopicPartition, topicsOf } from '../topic-partition.ts'
 
 export type OffsetTarget = 'earliest' | 'latest' | Date
 
@@ -88,21 +88,6 @@ export async function askEpochEnds<Ask extends TopicPartition>(
   )
 }
 
-/** Why no leader is known for a partition, as Kafka's code. */
-export function leaderlessCode(cluster: Cluster, partition: TopicPartition): number {
-  const exists = cluster.view.partition(partition) !== undefined
-  const absence = cluster.view.topicError(partition.topic) ?? KafkaCode.UNKNOWN_TOPIC_OR_PARTITION
-  return exists ? KafkaCode.LEADER_NOT_AVAILABLE : absence
-}
-
-export function leaderOf(cluster: Cluster, partition: TopicPartition): number {
-  return cluster.view.partition(partition)?.leader ?? -1
-}
-
-export function topicsOf(partitions: Iterable<TopicPartition>): string[] {
-  return [...new Set(Array.from(partitions, ({ topic }) => topic))]
-}
-
 /** Looks up an offset for each partition, following leaders until `default.api.timeout.ms`. */
 export function listOffsets(
   cluster: Cluster,
@@ -110,18 +95,18 @@ export function listOffsets(
   targetOf: (partition: TopicPartition) => OffsetTarget,
   signal?: AbortSignal,
 ): Promise<PartitionOffset[]> {
-  let isViewGood = partitions.every((partition) => leaderOf(cluster, partition) >= 0)
+  let isViewGood = partitions.every((partition) => cluster.view.leaderOf(partition) >= 0)
   const attempt = async (deadline: AbortSignal): Promise<PartitionOffset[]> => {
     if (!isViewGood) await cluster.metadataOnce(topicsOf(partitions), deadline)
     isViewGood = false
-    const asking = [...Map.groupBy(partitions, (partition) => leaderOf(cluster, partition))]
+    const asking = [...Map.groupBy(partitions, (partition) => cluster.view.leaderOf(partition))]
       .filter(([leader]) => leader >= 0)
       .map(([leader, led]) => askOffsets(cluster, leader, led, targetOf))
     const answers = new Map((await abortable(Promise.all(asking), deadline)).flatMap((some) => [...some]))
     return partitions.map(({ topic, partition }) => {
       const name = partitionName({ topic, partition })
       const answer = answers.get(name)
-      const code = answer?.errorCode ?? leaderlessCode(cluster, { topic, partition })
+      const code = answer?.errorCode ?? cluster.view.leaderlessCode({ topic, partition })
       if (answer && code === KafkaCode.NONE && answer.offset >= 0n) return { topic, partition, offset: answer.offset }
       throw new KafkaError(code || KafkaCode.OFFSET_NOT_AVAILABLE, `list the offsets of ${name}`)
     })

@@ -4,13 +4,10 @@ import { Backoff } from '../cluster/retry.ts'
 import type { HeddleError } from '../errors.ts'
 import { BatchError } from '../records/chunk-reader.ts'
 import type { SeekTarget } from '../source/owned-partition.ts'
-import { partitionName } from '../topic-partition.ts'
+import { partitionName, topicsOf } from '../topic-partition.ts'
 import type { Cursor } from './cursor.ts'
-import { leaderlessCode, leaderOf, topicsOf } from './offset-lookup.ts'
 import { Positioner, type PositionerHost } from './positioner.ts'
-
-/** Attempts at a failure that should not pass by itself, such as a damaged batch, before the partition halts. */
-const MAX_STRIKES = 3
+import { MAX_STRIKES } from './refetches.ts'
 
 export interface RouterHost {
   readonly cluster: Cluster
@@ -145,11 +142,12 @@ export class Router implements PositionerHost {
   }
 
   #position(cursors: readonly Cursor[]): void {
-    for (const [leader, led] of Map.groupBy(cursors, (cursor) => leaderOf(this.cluster, cursor))) {
+    const { view } = this.cluster
+    for (const [leader, led] of Map.groupBy(cursors, (cursor) => view.leaderOf(cursor))) {
       if (leader >= 0) void new Positioner(this, leader, led).run()
       else {
         for (const cursor of led) {
-          this.setBack([cursor], new KafkaError(leaderlessCode(this.cluster, cursor), `fetch ${partitionName(cursor)}`))
+          this.setBack([cursor], new KafkaError(view.leaderlessCode(cursor), `fetch ${partitionName(cursor)}`))
         }
       }
     }

@@ -2,9 +2,8 @@ import type { Cluster } from '../cluster/cluster.ts'
 import { abortable } from '../cluster/retry.ts'
 import type { Cursor } from '../fetch/cursor.ts'
 import { Fetcher } from '../fetch/fetcher.ts'
-import { topicsOf } from '../fetch/offset-lookup.ts'
 import { noOffset } from '../fetch/reset-policy.ts'
-import { partitionName, type TopicPartition } from '../topic-partition.ts'
+import { partitionName, type TopicPartition, topicsOf } from '../topic-partition.ts'
 import type { SourceListener } from './owned-partition.ts'
 import { isCommitted, type Starts } from './start-positions.ts'
 
@@ -92,7 +91,7 @@ export class Ownership {
   }
 
   async lost(partitions: readonly TopicPartition[]): Promise<void> {
-    this.#reopening?.abort()
+    this.putOffReopening()
     const cursors = this.release(partitions)
     if (cursors.length > 0) await this.#listener.lost(cursors)
   }
@@ -103,7 +102,7 @@ export class Ownership {
   }
 
   close(): void {
-    this.#reopening?.abort()
+    this.putOffReopening()
     this.release(this.assignment)
     this.fetcher.stop()
     clearTimeout(this.#orphanTimer)

@@ -1,4 +1,5 @@
 import { HeddleError } from '@heddle/core/errors'
+import { Refetches } from '@heddle/core/fetch/refetches'
 import type { OwnedPartition, SeekTarget } from '@heddle/core/source/owned-partition'
 import { partitionName } from '@heddle/core/topic-partition'
 import PQueue from 'p-queue'
@@ -15,9 +16,6 @@ import type { Reporter } from '../status/reporter.ts'
 import { drain } from './drain.ts'
 import { type CeilingName, CLOSED, Pass, type PassContext } from './pass.ts'
 import { Suspects } from './suspects.ts'
-
-/** A batch that was damaged on its way is whole when fetched again. */
-const MAX_REFETCHES = 2
 
 export interface AssignmentContext extends PassContext {
   readonly pool: Pool
@@ -44,7 +42,7 @@ export class Assignment {
   readonly #suspects = new Suspects()
   readonly #changes = new PQueue({ concurrency: 1 })
   #deaths: Death[] = []
-  #refetches = { offset: -1n, count: 0 }
+  #refetches = new Refetches()
 
   constructor(owned: OwnedPartition, context: AssignmentContext) {
     const { committed } = owned
@@ -107,10 +105,8 @@ export class Assignment {
   }
 
   cannotRead(batch: UnreadableBatch): void {
-    const count = batch.offset === this.#refetches.offset ? this.#refetches.count + 1 : 1
-    this.#refetches = { offset: batch.offset, count }
     this.pass.stopDispatching()
-    if (batch.error.code === 'HEDDLE_CORRUPT_BATCH' && count <= MAX_REFETCHES) {
+    if (this.#refetches.allow(batch.error.code, batch.offset)) {
       this.pass.break()
       return
     }
@@ -167,7 +163,7 @@ export class Assignment {
 
   #forget(): void {
     this.#suspects.clear()
-    this.#refetches = { offset: -1n, count: 0 }
+    this.#refetches = new Refetches()
   }
 
   /** At most once, nothing may start at a new position until a commit has passed it. */
