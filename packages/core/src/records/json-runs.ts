@@ -1,16 +1,26 @@
+import { randomInt } from 'node:crypto'
 import { parseJson } from './deserializers.ts'
 import { COLUMNS, Column, type Segment } from './segment.ts'
 
 const RUN_LENGTH = 64
 
+/** From a run's first field to its last, with all that lies between. */
+const RUN_BYTES = 32 * 1024
+
 /** A longer text loses more by being widened than a run can gain. */
 const MAX_TEXT_BYTES = 512
 
 /**
- * Makes the text of a run two bytes wide. From one-byte text, V8 interns every string value of up to ten characters,
- * which costs 0.35 µs for each that varies, such as a code or a price. Values with none parse a tenth slower this way.
+ * Ends a run, and makes its text two bytes wide. From one-byte text, V8 interns every string value of up to ten
+ * characters, which costs 0.35 µs for each that varies, such as a code or a price.
  */
-const WIDENER = '\u0100'
+const WIDE_END = '"\u0100"]'
+
+/** A comma, nine digits, a comma and a line break, which no string may span. */
+const FENCE_BYTES = 12
+
+/** A copy of the run's bytes, and after it the array that is made of them. */
+const workspace = Buffer.allocUnsafeSlow(2 * RUN_BYTES + RUN_LENGTH * FENCE_BYTES + 1)
 
 /**
  * Parses a key or value that is not null, and those of the next few records with it. `column` is the index column of
@@ -18,45 +28,64 @@ const WIDENER = '\u0100'
  */
 export function parseField(segment: Segment, column: number, i: number): unknown {
   const run = column === Column.keyStart ? segment.keysAhead : segment.valuesAhead
-  if (i < run.next) return parseJson(textOf(segment, column, i))
+  if (i < run.next) return parseAlone(segment, column, i)
   run.next = i + 1
-  if (i >= run.first + run.values.length) {
+  if (i >= run.end) {
     run.first = i
-    run.values = parseRun(segment, column, i)
+    run.end = endOfRun(segment, column, i)
+    run.values = run.end - i < 2 ? [] : parseRun(segment, column, i, run.end)
   }
-  const value = run.values[i - run.first]
-  if (value === undefined) return parseJson(textOf(segment, column, i))
-  run.values[i - run.first] = undefined
+  const at = 2 * (i - run.first)
+  if (at >= run.values.length) return parseAlone(segment, column, i)
+  const value = run.values[at]
+  run.values[at] = undefined
   return value
 }
 
-/** Ends before a field that is null or long. From a malformed one on it has holes, and those fields are parsed alone. */
-function parseRun(segment: Segment, column: number, from: number): unknown[] {
-  const most = Math.min(RUN_LENGTH, segment.count - from)
-  let count = 0
-  while (count < most && isShort(segment, column, from + count)) count++
-  if (count < 2) return []
-  const texts: string[] = new Array(count + 1)
-  for (let n = 0; n < count; n++) texts[n] = textOf(segment, column, from + n)
-  texts[count] = WIDENER
-  const wide = texts.join('')
-  const values: unknown[] = new Array(count)
-  for (let n = 0, start = 0; n < count; start += texts[n++]!.length) {
-    try {
-      values[n] = JSON.parse(wide.slice(start, start + texts[n]!.length))
-    } catch {
-      break
-    }
+function parseAlone({ bytes, index }: Segment, column: number, i: number): unknown {
+  const start = index[i * COLUMNS + column]!
+  return parseJson(bytes.toString('utf8', start, start + index[i * COLUMNS + column + 1]!))
+}
+
+/** A run stops before a field that is null or long. */
+function endOfRun({ index, count }: Segment, column: number, from: number): number {
+  const most = Math.min(from + RUN_LENGTH, count)
+  const lastStart = index[from * COLUMNS + column]! + RUN_BYTES - MAX_TEXT_BYTES
+  for (let i = from; i < most; i++) {
+    const length = index[i * COLUMNS + column + 1]!
+    if (length < 0 || length > MAX_TEXT_BYTES || index[i * COLUMNS + column]! > lastStart) return i
   }
+  return most
+}
+
+/**
+ * Parses the fields as one array, each followed by a fence: a number drawn afresh, as the boundary of a multipart body
+ * is. Malformed fields that run together, or add elements, displace a fence. If any is malformed, the result is empty.
+ */
+function parseRun(segment: Segment, column: number, from: number, end: number): unknown[] {
+  const fence = randomInt(10 ** 8, 10 ** 9)
+  let values: unknown[]
+  try {
+    values = JSON.parse(arrayText(segment, column, from, end, fence))
+  } catch {
+    return []
+  }
+  if (values.length !== 2 * (end - from) + 1) return []
+  for (let at = 1; at < values.length; at += 2) if (values[at] !== fence) return []
   return values
 }
 
-function isShort({ index }: Segment, column: number, i: number): boolean {
-  const length = index[i * COLUMNS + column + 1]!
-  return length >= 0 && length <= MAX_TEXT_BYTES
-}
-
-function textOf({ bytes, index }: Segment, column: number, i: number): string {
-  const start = index[i * COLUMNS + column]!
-  return bytes.toString('utf8', start, start + index[i * COLUMNS + column + 1]!)
+function arrayText({ bytes, index }: Segment, column: number, from: number, end: number, fence: number): string {
+  const origin = index[from * COLUMNS + column]!
+  const last = (end - 1) * COLUMNS + column
+  bytes.copy(workspace, 0, origin, index[last]! + index[last + 1]!)
+  const fenceBytes = Buffer.from(`,${fence},\n`)
+  let used = RUN_BYTES + workspace.write('[', RUN_BYTES)
+  for (let at = from * COLUMNS + column; at <= last; at += COLUMNS) {
+    const start = index[at]! - origin
+    workspace.copyWithin(used, start, start + index[at + 1]!)
+    used += index[at + 1]!
+    for (let n = 0; n < FENCE_BYTES; n++) workspace[used++] = fenceBytes[n]!
+  }
+  return workspace.toString('utf8', RUN_BYTES, used) + WIDE_END
 }

@@ -32,10 +32,11 @@ export interface SegmentData extends SegmentPlace {
   readonly timestamps: Float64Array
 }
 
-/** Fields that were parsed before their turn, from record `first` on. Each is given out once, so none before `next` is. */
+/** Fields that were parsed before their turn, from record `first` to `end`. Each is given out once: none before `next`. */
 class ParsedAhead {
   values: unknown[] = []
   first = 0
+  end = 0
   next = 0
 }
 

@@ -52,6 +52,28 @@ test('a record gets what JSON.parse makes of it alone, whatever its neighbours a
   await fc.assert(property, { seed: 1, numRuns: 100 })
 })
 
+test.each([
+  ['run together, while another splits', ['{"a":[1', '2]}', '1,0,2']],
+  ['share a string', ['"a', 'b"', '1,0,2']],
+  ['add elements', ['1,0,2']],
+  ['end the array', ['1]', '[2']],
+])('malformed values that %s are refused, and their neighbours are not', (_, malformed) => {
+  const texts = ['{"first":1}', ...malformed, '{"last":1}']
+  const segment = segmentOf(texts)
+  const decoder = new RecordDecoder(undefined, json())
+  const values = texts.map((_, i) => outcome(() => (decoder.decode(segment, i) as KafkaRecord).value))
+  expect(values).toEqual([{ first: 1 }, ...malformed.map(() => 'refused'), { last: 1 }])
+})
+
+test('values that lie about as far apart as a run reaches are not mixed up', () => {
+  for (let keyBytes = 32_700; keyBytes < 32_800; keyBytes++) {
+    const records = [1, 2].map((n) => ({ offset: BigInt(n - 1), key: 'k'.repeat(keyBytes), value: `${n}` }))
+    const segment = openChunk([encodeBatch(records)], 0n, 2n).next()!
+    const decoder = new RecordDecoder(undefined, json())
+    expect([0, 1].map((i) => (decoder.decode(segment, i) as KafkaRecord).value)).toEqual([1, 2])
+  }
+})
+
 test('a record that is read again gets a value of its own', () => {
   const segment = segmentOf(Array(20).fill('{"seen":false}'))
   const decoder = new RecordDecoder(undefined, json())

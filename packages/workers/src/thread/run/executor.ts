@@ -161,8 +161,8 @@ export class Executor {
   /** Between two looks at the clock, a lone runner at full speed goes on without the scheduler. */
   #follow(call: Call): Attempt | undefined {
     if (this.#countdown <= 1 || this.#turnStart === 0 || this.#exclusive !== undefined) return undefined
-    if (this.runners.size > 1 || this.#permits.inDemand) return undefined
-    const next = this.#rate.active || !this.#mayStart() ? undefined : call.feed.follow(call)
+    if (this.runners.size > 1 || this.#rate.active || !this.#mayStart()) return undefined
+    const next = call.feed.follow(call)
     if (next === undefined) return undefined
     this.#countdown--
     this.#counters[Counter.pulse]!++
