@@ -87,12 +87,13 @@ describe.concurrent('emit', () => {
     expect(await rig.endOffsets(out)).toEqual([0n, 1n])
   })
 
-  test('to a missing partition does not hold up the rest of its batch', async (t) => {
+  test.for(['topic', 'partition'])('to a missing %s does not hold up the rest of its batch', async (missing, t) => {
     const s = await scene(t)
     const out = await rig.createTopic(1)
     await s.produce([{}, {}, {}])
+    const astray = missing === 'topic' ? { topic: rig.name('none') } : { topic: out, partition: 1 }
     const handleBatch = (records, { emit }) => {
-      for (const record of records) emit({ topic: out, partition: record.offset === 2n ? 1 : 0 }, record)
+      for (const record of records) emit(record.offset === 2n ? astray : { topic: out }, record)
     }
     await s.start({ ...inline, handler: { handleBatch }, retry: { maxAttempts: 1 } })
     await s.waitForCommit([2n])

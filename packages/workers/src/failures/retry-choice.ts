@@ -45,6 +45,12 @@ export function isTransient(error: unknown): boolean {
   return (Object(error) as { transient?: unknown }).transient === true
 }
 
+/** It would meet any record. A missing topic or partition to write to may concern just one. */
+export function isOutage(error: unknown): boolean {
+  const { code } = Object(error) as { code?: unknown }
+  return isTransient(error) && code !== 'HEDDLE_UNKNOWN_TOPIC' && code !== 'HEDDLE_INVALID_OUTPUT'
+}
+
 /** The delay after the `attempt`th failure: what the error asks for, or else doubling, less up to a quarter of jitter. */
 export function backoffMs(error: unknown, attempt: number, retry: RetrySettings, random: number): number {
   const asked = (Object(error) as { retryAfterMs?: unknown }).retryAfterMs

@@ -64,18 +64,14 @@ export class Outbox {
 
   /** Makes sure that `add` will take these. Returns a promise if it must first look a topic up; then call it again. */
   prepare(outputs: readonly EncodedOutput[]): Promise<unknown> | undefined {
-    for (const { topic, partition = 0 } of outputs) {
-      if (partition < (this.counts.known(topic) ?? 0)) continue
-      // A missing topic or partition is no fault of the record, which should wait for it and not become a dead letter.
-      return this.#find(topic, partition).catch(rethrowAsTransient)
-    }
-    return undefined
+    const unknown = this.#firstUnknown(outputs)
+    // A missing topic or partition is no fault of the record, which should wait for it and not become a dead letter.
+    return unknown && this.#find(unknown).catch(rethrowAsTransient)
   }
 
   /** Whether these need no `prepare`. */
   accepts(outputs: readonly EncodedOutput[]): boolean {
-    for (const { topic, partition } of outputs) if ((partition ?? 0) >= (this.counts.known(topic) ?? 0)) return false
-    return true
+    return this.#firstUnknown(outputs) === undefined
   }
 
   /** Takes all outputs of a call that waits for nothing else, and finishes it once they are safe. */
@@ -158,7 +154,11 @@ export class Outbox {
     this.#held?.drop(feed)
   }
 
-  async #find(topic: string, partition: number): Promise<void> {
+  #firstUnknown(outputs: readonly EncodedOutput[]): EncodedOutput | undefined {
+    return outputs.find(({ topic, partition = 0 }) => partition >= (this.counts.known(topic) ?? 0))
+  }
+
+  async #find({ topic, partition = 0 }: EncodedOutput): Promise<void> {
     const count = await this.counts.lookUp(topic, MISSING_PARTITION_AGE_MS)
     if (partition >= count) throw noSuchPartition(topic, partition, count)
   }

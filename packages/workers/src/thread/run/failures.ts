@@ -1,5 +1,5 @@
 import { DeserializationError, rawRecord } from '@heddle/core/records/record-decoder'
-import { backoffMs, type Failure, isTransient, judge, type Verdict } from '../../failures/retry-choice.ts'
+import { backoffMs, type Failure, isOutage, judge, type Verdict } from '../../failures/retry-choice.ts'
 import { type ErrorChoice, errorChoices } from '../../handler/handler.ts'
 import { State } from '../../protocol/chunk-states.ts'
 import { reportError } from '../../protocol/error-report.ts'
@@ -91,9 +91,7 @@ export class Failures {
     const call = batch.calls[index]!
     const { outcome } = await this.#judge(attempt, index, failure)
     for (const each of batch.calls) markFailed(each).failure = undefined
-    // An outage concerns every record, and an output to a missing partition perhaps only one.
-    const isOutage = isTransient(failure.error) && Object(failure.error).code !== 'HEDDLE_INVALID_OUTPUT'
-    const together = outcome === 'retry' || (outcome === 'blocked' && isOutage)
+    const together = outcome === 'retry' || (outcome === 'blocked' && isOutage(failure.error))
     this.#report(call, failure, together || outcome === 'stop' ? outcome : 'retry')
     if (outcome === 'stop') return
     if (together) return this.#retry(batch, call, failure)
