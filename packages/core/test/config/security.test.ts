@@ -36,6 +36,7 @@ shiTQWo=
 `
     const damaged = '-----BEGIN X509 CRL-----\nAAAA\n-----END X509 CRL-----\n'
     expect(resolve(overTls({ 'ssl.crl.location': file(list + list) })).connection.tls.crl).toEqual([list, list])
+    expect(resolve({ tls: { crl: Buffer.from(list + list) } }).connection.tls.crl).toEqual([list, list])
     expect(refusal(overTls({ 'ssl.crl.location': file(list + damaged) }))).toContain('CRL')
   })
 

@@ -13,14 +13,14 @@ const javaKeystoreMagic = /^(feedfeed|cececece)/
 /** The `ssl.*` properties of Java and librdkafka as Node's TLS settings. Reads the files that they name. */
 export function tlsFromProperties(properties: SecurityProperties): TlsOptions {
   /** The PEM blocks of one kind from whichever of `names` is set. */
-  function pemList(kind: string, ...names: Name[]): string[] | undefined {
+  function pem(kind: string, ...names: Name[]): string | undefined {
     const [name, second] = names.filter((candidate) => properties[candidate] !== undefined)
     if (second !== undefined) throw invalidOption(`${name} and ${second} are both set. Set only one of them.`)
     if (name === undefined) return undefined
     const value = String(properties[name])
     if (name === 'ssl.ca.location' && value === 'probe') return undefined
     const blocks = pemBlocks(name.endsWith('.location') ? read(name, value).toString() : value, kind)
-    if (blocks.length > 0) return blocks
+    if (blocks.length > 0) return blocks.join('')
     const advice =
       name === 'ssl.truststore.location'
         ? ' Node cannot read a JKS or PKCS12 truststore. Convert it with: keytool -list -rfc -keystore FILE > ca.pem'
@@ -28,7 +28,6 @@ export function tlsFromProperties(properties: SecurityProperties): TlsOptions {
     throw invalidOption(`${name} holds no ${kind.toLowerCase()} in PEM form.${advice}`)
   }
 
-  const pem = (kind: string, ...names: Name[]): string | undefined => pemList(kind, ...names)?.join('')
   const pfx = readPkcs12(properties['ssl.keystore.location'])
   const pemKeystore: Name[] = pfx === undefined ? ['ssl.keystore.location'] : []
   const identification = properties['ssl.endpoint.identification.algorithm']
@@ -42,8 +41,7 @@ export function tlsFromProperties(properties: SecurityProperties): TlsOptions {
       'ssl.certificate.pem',
     ),
     key: pem('PRIVATE KEY', ...pemKeystore, 'ssl.keystore.key', 'ssl.key.location', 'ssl.key.pem'),
-    // Node reads only the first revocation list of each string.
-    crl: pemList('CRL', 'ssl.crl.location'),
+    crl: pem('CRL', 'ssl.crl.location'),
     pfx,
     passphrase: (pfx && properties['ssl.keystore.password']) ?? properties['ssl.key.password'],
     rejectUnauthorized: properties['enable.ssl.certificate.verification'],

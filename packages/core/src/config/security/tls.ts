@@ -49,6 +49,8 @@ export function resolveTls(option: TlsOptions, fromProperties: TlsOptions): Conn
   if (twice) throw invalidOption(`tls.${twice[0]} is also set by an ssl.* property. Set only one of them.`)
 
   const tls: ConnectionOptions = { rejectUnauthorized: true, ...Object.fromEntries(entries) }
+  // Node reads only the first revocation list of each string.
+  tls.crl &&= [tls.crl].flat().flatMap((text) => String(text).match(/-----BEGIN .*?-----END [^-]*-----\n?/gs) ?? text)
   if ((tls.key === undefined) !== (tls.cert === undefined)) {
     throw invalidOption(
       `Mutual TLS needs both a private key and a certificate; the ${tls.key ? 'certificate' : 'key'} is missing.`,
