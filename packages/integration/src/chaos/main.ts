@@ -1,4 +1,7 @@
 import { randomInt } from 'node:crypto'
+import { mkdtemp, rm } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { abortable, withDeadline } from '@heddle/core/cluster/retry'
 import { z } from 'zod'
@@ -42,9 +45,11 @@ if (values.help || parsed.error) {
 }
 const { seed, rounds, faults, 'gap-ms': gapMs } = parsed.data
 const say = (line: string): void => console.error(`${String(Math.round(process.uptime())).padStart(4)} s  ${line}`)
+const isClean = ({ problems }: Outcome): boolean => problems.length === 0
 
 console.log(`Seed ${seed}`)
-const [build, kafka] = await Promise.all([buildMember(), startChaosKafka()])
+const brokerData = await mkdtemp(join(tmpdir(), 'heddle-chaos-kafka-'))
+const [build, kafka] = await Promise.all([buildMember(), startChaosKafka(brokerData)])
 const interrupted = new AbortController()
 for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interrupted.abort(new Error('Interrupted.')))
 const outcomes: Outcome[] = []
@@ -62,8 +67,10 @@ try {
   }
 } finally {
   await Promise.all([kafka.stop(), build[Symbol.asyncDispose]()])
+  if (outcomes.every(isClean)) await rm(brokerData, { recursive: true })
+  else say(`The brokers' data is in ${brokerData}`)
 }
-const passed = outcomes.every(({ problems }) => problems.length === 0)
+const passed = outcomes.every(isClean)
 console.log(
   `\n${summarize(outcomes)}\n\n${passed ? 'Passed' : 'FAILED'} in ${Math.round(process.uptime())} s with seed ${seed}`,
 )

@@ -29,8 +29,9 @@ export interface Outcome {
   readonly problems: string[]
 }
 
-export function startChaosKafka(): Promise<KafkaCluster> {
-  return startKafka({ nodes: 3, properties: { 'group.consumer.session.timeout.ms': SESSION_MS } })
+/** The data stays in `directory`, if one is given. */
+export function startChaosKafka(directory?: string): Promise<KafkaCluster> {
+  return startKafka({ nodes: 3, directory, properties: { 'group.consumer.session.timeout.ms': SESSION_MS } })
 }
 
 /** A group under attack, and what has come of it so far. */
@@ -146,9 +147,8 @@ export async function runRound({ number, combinations, waves }: Round, options: 
       const { client } = trial.options
       await trial[Symbol.asyncDispose]()
       // Each partition that stays would slow every later restart of a broker.
-      await client.admin
-        .deleteTopics({ topics: [trial.topic, trial.outputTopic, trial.deadLetterTopic] })
-        .catch(() => {})
+      const topics = [trial.topic, trial.outputTopic, trial.deadLetterTopic]
+      if (!trial.keep) await client.admin.deleteTopics({ topics }).catch(() => {})
       await Promise.all([proxy.close(), client.close()])
     })
   }

@@ -30,7 +30,7 @@ export interface KafkaOptions {
   /** Keeps the optimizing compiler and Kafka's own timers and thread counts, for measurements. */
   fullSpeed?: boolean
   /** Keeps the data here, to be found again by the next start. By default it is removed on stop. */
-  directory?: string
+  directory?: string | undefined
 }
 
 /** One broker, which is also a controller. */
