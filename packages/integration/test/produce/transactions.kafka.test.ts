@@ -107,41 +107,30 @@ for (const kind of ['generated', 'chosen']) {
     await expectCommitted(2n, ['kept'])
   })
 
-  test.concurrent(`with a ${kind} id, a commit of unknown outcome is settled by the time abort returns`, async (t) => {
-    const proxy = await startProxy({ test: t })
-    const { topic, producer, member, send, commit, expectCommitted } = await setUp(t, {
-      ...id(),
-      brokers: proxy.brokers,
-    })
-    await send('landed')
-    const dropped = proxy.drop('EndTxn', { times: 1 })
-    const stop = new AbortController()
-    const unknown = producer.commitTransaction([{ topic, partition: 0, offset: 1n }], member, stop.signal)
-    await dropped.reached
-    stop.abort(new Error('given up'))
-    await expect(unknown).rejects.toThrow('given up')
-    await producer.abortTransaction()
-    expect(await rig.committed(member.groupId, topic)).toEqual([1n])
-    await send('next')
-    await commit(2n)
-    await expectCommitted(2n, ['landed', 'next'])
-  })
+  test.concurrent.for(['request', 'reply'])(
+    `with a ${kind} id, abort sees a commit through whose %s is lost`,
+    async (lost, t) => {
+      const proxy = await startProxy({ test: t })
+      const { topic, producer, member, send, commit, expectCommitted } = await setUp(t, {
+        ...id(),
+        brokers: proxy.brokers,
+      })
+      await send('landed')
+      const fault =
+        lost === 'reply' ? proxy.drop('EndTxn', { times: 1 }) : proxy.hold('EndTxn', { on: 'request', times: 1 })
+      const stop = new AbortController()
+      const unknown = producer.commitTransaction([{ topic, partition: 0, offset: 1n }], member, stop.signal)
+      await fault.reached
+      stop.abort(new Error('given up'))
+      await expect(unknown).rejects.toThrow('given up')
+      await producer.abortTransaction()
+      expect(await rig.committed(member.groupId, topic)).toEqual([1n])
+      await send('next')
+      await commit(2n)
+      await expectCommitted(2n, ['landed', 'next'])
+    },
+  )
 }
-
-test.concurrent('a commit that was asked for and never answered is seen through, not aborted', async (t) => {
-  const proxy = await startProxy({ test: t })
-  const { topic, producer, member, send, expectCommitted } = await setUp(t, { brokers: proxy.brokers })
-  await send('asked for')
-  const held = proxy.hold('EndTxn', { on: 'request', times: 1 })
-  const stop = new AbortController()
-  const unknown = producer.commitTransaction([{ topic, partition: 0, offset: 1n }], member, stop.signal)
-  await held.reached
-  stop.abort(new Error('given up'))
-  await expect(unknown).rejects.toThrow('given up')
-  await producer.abortTransaction()
-  expect(await rig.committed(member.groupId, topic)).toEqual([1n])
-  await expectCommitted(1n, ['asked for'])
-})
 
 test.concurrent.for(['an open', 'no'])(
   'a producer with %s transaction is fenced for good by a new holder of its id',
