@@ -20,6 +20,9 @@ export const BATCH_HEADER_BYTES = 61
 /** The base offset and the length field, which the length does not count. */
 export const BATCH_PREFIX_BYTES = 12
 
+/** A topic's `max.message.bytes` unless its owner changed it. */
+export const DEFAULT_MAX_MESSAGE_BYTES = 1_048_588
+
 export const MAGIC = 2
 
 /** Why a batch with this magic byte cannot be read, if it cannot. */

@@ -1,11 +1,9 @@
 import { messageOf } from '@heddle/core/errors'
-import { BatchAttribute } from '@heddle/core/records/batch-layout'
+import { BatchAttribute, DEFAULT_MAX_MESSAGE_BYTES } from '@heddle/core/records/batch-layout'
 import { Batch } from '../log/batch.ts'
 import type { PartitionLog } from '../log/partition-log.ts'
 import { KafkaError, type Refusal, refusal } from '../protocol/kafka-errors.ts'
 import { type Call, eachLog, type Handlers } from './call.ts'
-
-const DEFAULT_MAX_MESSAGE_BYTES = 1_048_588
 
 export const produceHandlers: Handlers<'Produce' | 'InitProducerId'> = {
   Produce: ({ acks, topics }, call) => ({

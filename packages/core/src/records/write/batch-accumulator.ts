@@ -1,11 +1,8 @@
 import { randomInt } from 'node:crypto'
-import { BATCH_HEADER_BYTES, type CodecName } from '../batch-layout.ts'
+import { BATCH_HEADER_BYTES, type CodecName, DEFAULT_MAX_MESSAGE_BYTES } from '../batch-layout.ts'
 import { BatchWriter, MAX_RECORD_OVERHEAD, type OutputBatch } from './batch-writer.ts'
 import type { EncodedOutput } from './output-encoder.ts'
 import { noSuchPartition } from './output-record.ts'
-
-/** A topic's `max.message.bytes` unless its owner changed it. */
-const DEFAULT_MAX_MESSAGE_BYTES = 1_048_588
 
 /** How much memory idle writers keep, since fresh memory costs a page fault every 4 KB. */
 const MAX_IDLE_BYTES = 4 * 2 ** 20
