@@ -1,11 +1,13 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { EMPTY_MAP } from '../src/progress/offset-map.ts'
 import { type OffsetRange, overlap } from '../src/progress/offset-range.ts'
 import { Progress } from '../src/progress/progress.ts'
 import { State } from '../src/protocol/chunk-states.ts'
 
 const seeded = { seed: 1, numRuns: 400 }
 const BASE = 2n ** 53n - 5n
+const withoutEpochs = { epochBefore: () => -1, endOfEpoch: () => undefined }
 
 const offsetsIn = (ranges: Iterable<OffsetRange>) =>
   [...ranges].flatMap(({ from, to }) => Array.from({ length: Number(to - from) }, (_, i) => from + BigInt(i)))
@@ -26,7 +28,7 @@ const passes = fc
     inherited: fc.oneof(fc.constant([]), flags),
   })
   .map(({ chunks, unsent, inherited }) => {
-    const progress = new Progress(rangesOf(inherited))
+    const progress = new Progress({ ranges: rangesOf(inherited), epoch: -1 }, withoutEpochs)
     const truth = new Map<bigint, number>()
     let position = BASE
     const add = (span: number) => {
@@ -80,7 +82,7 @@ test('the started records are those between waiting and finished', async () => {
 })
 
 test('a ceiling reaches the chunks that were sent, and those sent later', () => {
-  const progress = new Progress([])
+  const progress = new Progress(EMPTY_MAP, withoutEpochs)
   const send = (from: bigint) => progress.activate(progress.add(from, from + 10n))
   const chunks = [send(0n), send(10n)]
   progress.setCeiling(14n)

@@ -1,5 +1,6 @@
 import type { OwnedPartition } from '@heddle/core/source/owned-partition'
 import { ChunkStates, State } from '../protocol/chunk-states.ts'
+import type { OffsetMap } from './offset-map.ts'
 import { higher, type OffsetRange } from './offset-range.ts'
 
 type EpochLog = Pick<OwnedPartition, 'epochBefore' | 'endOfEpoch'>
@@ -50,15 +51,18 @@ export class Progress {
   inherited: readonly OffsetRange[]
   /** In offset order. Those that have states come first. */
   readonly #open = new Set<OpenChunk>()
-  #log: EpochLog | undefined
-  #inheritedEpoch = -1
+  readonly #log: EpochLog
+  readonly #inheritedEpoch: number
   #activatedEpoch = -1
   #nextInherited = 0
   #closedUpTo = 0n
   #ceiling: bigint | undefined
 
-  constructor(inherited: readonly OffsetRange[]) {
-    this.inherited = inherited
+  /** Inherited offsets count only for records up to the map's epoch: a later one has replaced what a truncation removed. */
+  constructor({ ranges, epoch }: OffsetMap, log: EpochLog) {
+    this.inherited = ranges
+    this.#inheritedEpoch = epoch
+    this.#log = log
   }
 
   get idle(): boolean {
@@ -68,12 +72,6 @@ export class Progress {
   /** No record that is done was written in a later leader epoch. */
   get epoch(): number {
     return this.#nextInherited < this.inherited.length ? this.#inheritedEpoch : this.#activatedEpoch
-  }
-
-  /** Inherited offsets then count only for records up to `epoch`: a later one has replaced what a truncation removed. */
-  checkAgainst(log: EpochLog, epoch: number): void {
-    this.#log = log
-    this.#inheritedEpoch = epoch
   }
 
   add(baseOffset: bigint, nextOffset: bigint): OpenChunk {
@@ -86,7 +84,7 @@ export class Progress {
   activate(chunk: OpenChunk): ChunkStates {
     const states = ChunkStates.allocate(chunk.span)
     const end = chunk.offsetOf(chunk.span)
-    this.#activatedEpoch = Math.max(this.#activatedEpoch, this.#log?.epochBefore(end) ?? -1)
+    this.#activatedEpoch = Math.max(this.#activatedEpoch, this.#log.epochBefore(end))
     if (this.#nextInherited < this.inherited.length) this.#disinheritReplaced()
     for (; this.#nextInherited < this.inherited.length; this.#nextInherited++) {
       const { from, to } = this.inherited[this.#nextInherited]!
@@ -176,7 +174,7 @@ export class Progress {
   }
 
   #disinheritReplaced(): void {
-    const cut = this.#log?.endOfEpoch(this.#inheritedEpoch)
+    const cut = this.#log.endOfEpoch(this.#inheritedEpoch)
     if (cut === undefined || cut >= this.inherited.at(-1)!.to) return
     this.inherited = this.inherited.flatMap(({ from, to }) => (from < cut ? { from, to: to < cut ? to : cut } : []))
   }

@@ -149,14 +149,13 @@ export class Assignment {
     this.pass.pull()
   }
 
-  #begin({ ranges: skip, epoch }: OffsetMap, ceilings: [CeilingName, bigint][]): void {
+  #begin(skip: OffsetMap, ceilings: [CeilingName, bigint][]): void {
     const context = this.#context
     const onBroken = (pass: Pass): void => void this.#changes.add(() => this.#restart(pass)).catch(context.fail)
     this.pass = new Pass(
       { owned: this.owned, ledger: this.#ledger, suspects: this.#suspects, skip, ceilings, onBroken },
       context,
     )
-    this.pass.progress.checkAgainst(this.owned, epoch)
     this.watch = new PartitionWatch()
     context.feeds.set(this.pass.id, this)
   }

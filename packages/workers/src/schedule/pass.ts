@@ -6,7 +6,7 @@ import PQueue from 'p-queue'
 import type { CommitLoop } from '../commit/commit-loop.ts'
 import type { Ledger } from '../commit/ledger.ts'
 import type { Thread } from '../pool/thread.ts'
-import type { OffsetRange } from '../progress/offset-range.ts'
+import type { OffsetMap } from '../progress/offset-map.ts'
 import { type OpenChunk, Progress } from '../progress/progress.ts'
 import type { PartHeader, PartStage } from '../protocol/messages.ts'
 import type { InflatedBudget } from './inflated-budget.ts'
@@ -47,7 +47,7 @@ export interface PassOptions {
   readonly owned: OwnedPartition
   readonly ledger: Ledger
   readonly suspects: Suspects
-  readonly skip: readonly OffsetRange[]
+  readonly skip: OffsetMap
   readonly ceilings: Iterable<[CeilingName, bigint]>
   readonly onBroken: (pass: Pass) => void
 }
@@ -94,7 +94,7 @@ export class Pass {
   constructor(options: PassOptions, context: PassContext) {
     this.owned = options.owned
     this.ledger = options.ledger
-    this.progress = new Progress(options.skip)
+    this.progress = new Progress(options.skip, options.owned)
     this.ceilings = new Map(options.ceilings)
     this.#options = options
     this.#context = context
