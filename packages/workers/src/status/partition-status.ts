@@ -42,7 +42,11 @@ function diagnose(
     blocking,
   })
   const halt = unreadable ?? (owned.error && { offset: lowest ?? -1n, error: reportError(owned.error) })
-  if (halt !== undefined) return say('blocked', 'a seek past the cause', { ...halt, attempts: 0, since })
+  if (halt !== undefined) {
+    const remedy =
+      halt.error.code === 'HEDDLE_AUTHORIZATION' ? 'an ACL that allows reading it' : 'a seek past the cause'
+    return say('blocked', remedy, { ...halt, attempts: 0, since })
+  }
   const { trouble } = watch
   const failing = trouble && {
     offset: trouble.offset,
