@@ -1,6 +1,6 @@
 import { RecordHeaders } from '@heddle/core/records/record-headers'
 import { readDeadLetterHeaders } from 'heddle'
-import { json } from 'heddle/handler'
+import { json, NonRetryableError } from 'heddle/handler'
 import { describe, expect, test } from 'vitest'
 import { z } from 'zod'
 import { rig, until } from '../../src/rig.ts'
@@ -215,6 +215,59 @@ describe.concurrent('finishAfter', () => {
     await s.start({ ...inline, ordering: 'key' })
     await s.waitForCommit([20n])
     expect(s.of('done').flatMap(({ offset, attempt }) => (attempt === 2 ? offset : []))).toEqual(range(20))
+  })
+
+  test.for([
+    ['a final error', { error: new NonRetryableError('refused') }],
+    ['the last attempt', { error: new Error('refused'), maxAttempts: 1 }],
+    ['the only record left', { error: new NonRetryableError('refused'), named: true }],
+  ])("a batch's rejection dead-letters only the record that also fails alone (%s)", async ([, variant], t) => {
+    const { error, maxAttempts = 5, named } = variant
+    const s = await scene(t)
+    const dead = await rig.createTopic(1)
+    const later = Promise.withResolvers()
+    const stored = []
+    const flush = async (offsets) => {
+      if (offsets.includes(1n)) throw error
+      stored.push(...offsets)
+    }
+    async function handleBatch(records, { finishAfter, fail }) {
+      const offsets = records.map(({ offset }) => offset)
+      if (named && offsets.includes(1n)) fail(records[offsets.indexOf(1n)], error)
+      // The later batch holds key a until b is gone, so that a's first record comes back with no other.
+      if (offsets.includes(2n)) {
+        later.resolve()
+        await until(async () => (await rig.readTopic(dead)).length > 0)
+      }
+      finishAfter(later.promise.then(() => flush(offsets)))
+    }
+    await s.produce([{ key: 'a' }, { key: 'b' }])
+    const processor = await s.start({
+      ...inline,
+      handler: { handleBatch },
+      ordering: 'key',
+      retry: { maxAttempts },
+      deadLetter: { topic: dead },
+    })
+    await until(() => processor.status().totals.handled > 0)
+    await s.produce([{ key: 'a' }])
+    await s.waitForCommit([3n])
+    expect((await rig.readTopic(dead)).map((letter) => infoOf(letter).offset)).toEqual([1n])
+    expect(stored).toEqual([2n, 0n])
+  })
+
+  test("a batch's rejection runs no record again under at-most-once delivery", async (t) => {
+    const s = await scene(t)
+    const dead = await rig.createTopic(1)
+    const batches = []
+    function handleBatch(records, { finishAfter }) {
+      batches.push(records.map(({ offset }) => offset))
+      finishAfter(Promise.reject(new Error('refused')))
+    }
+    await s.produce([{}, {}])
+    await s.runToEnd({ ...inline, handler: { handleBatch }, delivery: 'at-most-once', deadLetter: { topic: dead } })
+    expect(batches).toEqual([[0n, 1n]])
+    expect((await rig.readTopic(dead)).map((letter) => infoOf(letter).offset)).toEqual([0n, 1n])
   })
 
   test('one bad key among many is dead-lettered alone, and the rest keep their order', async (t) => {

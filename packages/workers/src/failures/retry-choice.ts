@@ -11,6 +11,8 @@ export interface Failure {
   readonly at: number
   /** The record's thread died or had to be replaced. */
   readonly killedThread?: boolean
+  /** It befell a batch of several records, any of which may be at fault. */
+  readonly shared?: boolean
 }
 
 export interface Verdict {

@@ -32,7 +32,9 @@ export class Failures {
     const atMostOnce = this.#scheduler.settings.delivery === 'at-most-once'
     const earlier = new Map(calls.flatMap((call) => (call.failure ? [[call, call.failure] as const] : [])))
     const handlerRan = attempt.decoded !== undefined && earlier.size === 0
-    if (calls.length === 1 || (atMostOnce && handlerRan)) {
+    // A record can come back by itself from a batch's failure, and has then still not failed alone.
+    const failedAlone = calls.length === 1 && (named !== undefined || !attempt.call.failure?.shared)
+    if (failedAlone || (atMostOnce && (handlerRan || calls.length === 1))) {
       const each = calls.map((call) => [call, named?.get(call) ?? call.failure ?? failure] as const)
       await this.failedInPart(attempt, new Map(each), () => {})
     } else if (named !== undefined || atMostOnce) {
@@ -85,7 +87,7 @@ export class Failures {
     if (unaffected.length > 0) this.#scheduler.offer(new Batch(unaffected, batch.successor))
   }
 
-  /** Retries the batch as it is, and halves it where a single record would be given up on. */
+  /** Retries the batch as it is, and halves it where a single record would be given up on. A batch of one runs again. */
   async #failedWhole(attempt: Attempt, batch: Batch, failure: Failure): Promise<void> {
     const index = batch.calls.findIndex((call) => call.attempts === attempt.attempt)
     const call = batch.calls[index]!

@@ -48,7 +48,7 @@ export class Outcomes {
     const lookUp = extras === undefined ? undefined : this.#outbox.prepare(extras.outputs)
     if (lookUp !== undefined) return untimed(attempt, lookUp).then(() => this.returned(attempt))
     if (extras?.failures !== undefined) return this.#returnedInPart(attempt, extras)
-    this.#succeed(attempt.calls, extras)
+    this.#succeed(attempt, attempt.calls)
     if (work instanceof Batch) this.#moveOn(work)
     return undefined
   }
@@ -63,7 +63,7 @@ export class Outcomes {
     if (extras.sources?.includes(undefined) && this.#scheduler.settings.delivery !== 'at-most-once') {
       return this.#failures.failed(attempt, undefined, extras.failures)
     }
-    return this.#failures.failedInPart(attempt, extras.failures!, (calls) => this.#succeed(calls, extras))
+    return this.#failures.failedInPart(attempt, extras.failures!, (calls) => this.#succeed(attempt, calls))
   }
 
   #moveOn(batch: Batch): void {
@@ -72,12 +72,14 @@ export class Outcomes {
     this.#scheduler.notify()
   }
 
-  #succeed(calls: readonly Call[], extras: Extras | undefined): void {
+  #succeed(attempt: Attempt, calls: readonly Call[]): void {
+    const { extras } = attempt
     this.#counters[Counter.handled]! += calls.length
     const completion = new Completion(calls)
     if (extras !== undefined) {
       this.#sendOutputs(calls, extras, completion)
-      for (const promise of extras.promises ?? []) this.#await(promise, completion)
+      // A promise may cover the batch's failed records too, so all of the attempt's calls count.
+      for (const promise of extras.promises ?? []) this.#await(promise, completion, attempt.calls.length > 1)
     }
     completion.settled()
     for (const call of calls) call.feed.handled(call)
@@ -93,11 +95,11 @@ export class Outcomes {
     }
   }
 
-  #await(promise: Promise<Failure | undefined>, completion: Completion): void {
+  #await(promise: Promise<Failure | undefined>, completion: Completion, shared: boolean): void {
     completion.expect()
     void promise.then((failure) => {
       if (failure === undefined) completion.settled()
-      else if (completion.fail(failure)) this.#outbox.discard(completion.calls)
+      else if (completion.fail({ ...failure, shared })) this.#outbox.discard(completion.calls)
     })
   }
 }
