@@ -16,6 +16,7 @@ import { COMMIT_GRACE_MS } from './schedule/ownership.ts'
 import { healthOf, partitionStatus } from './status/partition-status.ts'
 import type { Health, ProcessorEvents, ProcessorState, ProcessorStatus } from './status/processor-status.ts'
 import { snapshot } from './status/snapshot.ts'
+import { rescaleDebt } from './thread/run/rate-limit.ts'
 
 /** `start` waits this long for the first rebalance, which other members can hold up for minutes. */
 const JOIN_WAIT_MS = 20_000
@@ -137,6 +138,7 @@ export class Processor extends EventEmitter<ProcessorEvents> {
         maxWaitMs: given.batch?.maxWaitMs ?? batch.maxWaitMs,
       },
     }
+    rescaleDebt(engine.memory.rateClock, maxRecordsPerSecond, engine.tuning.maxRecordsPerSecond)
     engine.pool.retune()
   }
 

@@ -195,6 +195,22 @@ describe.concurrent('flow control', () => {
     await s.waitForCommit([2500n, 2500n])
   })
 
+  test.for([
+    ['is idle', {}, 0],
+    ['is too busy to hear of it', { block: 1000 }, 0],
+    ['has been replaced', { exit: 1 }, 1],
+  ])('a raised rate shortens the wait for a batch whose thread %s', async ([, first, restarts], t) => {
+    const s = await scene(t)
+    await s.produce([first, ...range(1499).map(() => ({}))], { batchSize: 1500 })
+    const options = { handler: batched, threads: 1, batch: { maxRecords: 500 }, maxRecordsPerSecond: 1 }
+    const processor = await s.start(options)
+    await s.waitFor('batch', 1)
+    await until(() => processor.status().threads[0].restarts === restarts)
+    expect(s.of('batch').map(({ records }) => records.length)).toEqual([500])
+    processor.tune({ maxRecordsPerSecond: 10_000 })
+    await s.waitFor('batch', 3)
+  })
+
   test.for(['partition', 'key'])(
     'pausing and resuming at random loses and repeats nothing (%s)',
     async (ordering, t) => {
