@@ -1,7 +1,7 @@
 import type { metadataV12 } from '@platformatic/kafka'
 import type { BrokerAddress } from '../config/broker-address.ts'
 import type { TopicPartition } from '../topic-partition.ts'
-import { KafkaCode } from './kafka-error.ts'
+import { isRetriableCode, KafkaCode } from './kafka-error.ts'
 
 export interface BrokerNode extends BrokerAddress {
   readonly nodeId: number
@@ -47,6 +47,11 @@ export class ClusterView {
   /** Kafka's code for why `topic` gives nothing, such as 3 (missing) or 29 (not authorized). */
   topicError(name: string): number | undefined {
     return this.#errors.get(name)
+  }
+
+  /** Kafka's code for each topic whose error will not pass by itself, as when an ACL is missing. */
+  refusals(): Map<string, number> {
+    return new Map(this.#errors.entries().filter(([, code]) => !isRetriableCode(code)))
   }
 
   topics(): TopicMetadata[] {

@@ -92,8 +92,11 @@ export interface Coordinator {
   /** The protocol that the group runs now, to explain a refused join. */
   describeGroup(signal: AbortSignal): Promise<ReplyWith<{ protocolType: string; protocol: string }>>
   refreshTopics(names: readonly string[] | 'all', signal: AbortSignal): Promise<Reply>
-  /** Tells `listener` all topics known to exist after each metadata reply, whoever asked. Returns how to stop that. */
-  onTopics(listener: (topics: readonly TopicDescription[]) => void): () => void
+  /**
+   * After each metadata reply, whoever asked, tells `listener` all topics known to exist, and Kafka's code for each that
+   * it refuses to describe. Returns how to stop that.
+   */
+  onTopics(listener: (topics: readonly TopicDescription[], refusals: ReadonlyMap<string, number>) => void): () => void
   commit(
     member: MemberIdentity,
     offsets: readonly CommittedOffset[],

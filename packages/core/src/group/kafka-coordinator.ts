@@ -200,6 +200,7 @@ export class KafkaCoordinator implements Coordinator {
       const topics = this.#cluster.view.topics()
       listener(
         topics.map(({ name, id, internal, partitions }) => ({ name, id, internal, partitionCount: partitions.length })),
+        this.#cluster.view.refusals(),
       )
     })
 

@@ -51,7 +51,9 @@ export class Membership {
     this.#host = host
     this.member = member
     const { promise, resolve } = Promise.withResolvers<void>()
-    const stopWatching = host.coordinator.onTopics((topics) => this.tell(() => member.topics.seen(topics)))
+    const stopWatching = host.coordinator.onTopics((topics, refusals) =>
+      this.tell(() => member.topics.seen(topics, refusals)),
+    )
     this.ended = promise.then(stopWatching)
     this.#end = resolve
   }

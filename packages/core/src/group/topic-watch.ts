@@ -1,4 +1,4 @@
-import { KafkaCode } from '../cluster/kafka-error.ts'
+import { KafkaCode, KafkaError, kafkaErrorName } from '../cluster/kafka-error.ts'
 import type { TopicDescription } from './coordinator.ts'
 import type { GroupConfig } from './group-config.ts'
 import { Slot } from './task.ts'
@@ -30,14 +30,23 @@ export class TopicWatch {
   #refreshedAt: number | undefined
   #missing: readonly string[] = []
   #othersMissing = false
+  /** Kafka's code for each subscribed topic that it refuses to describe. */
+  #refused: ReadonlyMap<string, number> = new Map()
 
   constructor(config: GroupConfig) {
     this.#config = config
     this.slot = new Slot(config)
   }
 
+  /** What is awaited while Kafka refuses to describe a subscribed topic. */
+  get refusal(): string | undefined {
+    const [first] = this.#refused
+    return first && `Kafka to describe the topic "${first[0]}": ${kafkaErrorName(first[1])}`
+  }
+
   get waitingFor(): string | undefined {
     if (this.#refreshedAt === undefined) return this.slot.trouble
+    if (this.#refused.size > 0) return this.refusal
     if (this.#missing.length > 0) return `topics that do not exist yet: ${this.#missing.join(', ')}`
     return this.#pattern && this.subscribed?.length === 0 ? `a topic that matches ${this.#pattern}` : undefined
   }
@@ -50,7 +59,9 @@ export class TopicWatch {
     this.slot.succeeded(Number.NEGATIVE_INFINITY)
   }
 
-  seen(topics: readonly TopicDescription[]): void {
+  seen(topics: readonly TopicDescription[], refusals: ReadonlyMap<string, number>): void {
+    // Before the review, which takes a refused topic out of a pattern's matches.
+    this.#noteRefusals(refusals)
     this.known = new Map(topics.map((topic) => [topic.name, topic]))
     this.#review()
   }
@@ -76,6 +87,17 @@ export class TopicWatch {
     if (this.awaitsId) return Math.min(maxAgeMs, this.#config.kafka['retry.backoff.ms'])
     if (this.#missing.length > 0 || this.#othersMissing) return Math.min(maxAgeMs, AWAITED_TOPIC_MS)
     return this.#pattern && this.subscribed?.length === 0 ? Math.min(maxAgeMs, AWAITED_MATCH_MS) : maxAgeMs
+  }
+
+  #noteRefusals(refusals: ReadonlyMap<string, number>): void {
+    const { groupId, log } = this.#config
+    const refused = new Map(refusals.entries().filter(([topic]) => this.subscribed?.includes(topic)))
+    for (const [topic, kafkaCode] of refused) {
+      if (this.#refused.get(topic) === kafkaCode) continue
+      const { code, message } = new KafkaError(kafkaCode, `describe the topic "${topic}"`)
+      log.error({ groupId, topic, code }, `${message}. It is not read until that changes`)
+    }
+    this.#refused = refused
   }
 
   #review(): void {

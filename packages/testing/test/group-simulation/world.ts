@@ -42,7 +42,7 @@ export class World {
 
   connect(host: Host): Coordinator {
     const { instanceId } = host
-    const watchers = new Set<(topics: TopicDescription[]) => void>()
+    const watchers = new Set<(topics: TopicDescription[], refusals: Map<string, number>) => void>()
     const ask = <T extends Reply>(signal: AbortSignal, serve: (reply: (result: T) => void) => void) =>
       this.#exchange(host, signal, serve)
     let commits = 0
@@ -76,7 +76,7 @@ export class World {
           partitionCount,
           internal: false,
         }))
-        if (reply.error === 0) for (const watcher of watchers) watcher(topics)
+        if (reply.error === 0) for (const watcher of watchers) watcher(topics, new Map())
         return reply
       },
       onTopics: (watcher) => {

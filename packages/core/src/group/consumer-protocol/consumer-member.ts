@@ -154,6 +154,10 @@ export class ConsumerMember extends Member {
       this.ended = true
     } else if (error === KafkaCode.UNRELEASED_INSTANCE_ID && this.heartbeats.failures < UNRELEASED_RETRIES) {
       this.heartbeats.failed(now, 'the last member with this group.instance.id to leave')
+    } else if (error === KafkaCode.TOPIC_AUTHORIZATION_FAILED && this.#everJoined) {
+      // An ACL can come back. This reply does not name the topic, and metadata does.
+      this.topics.slot.hasten(now)
+      this.heartbeats.failed(now, this.topics.refusal ?? `the group coordinator: ${kafkaErrorName(error)}`)
     } else {
       this.retryOrFail(this.heartbeats, this.generation < 0 ? 'join' : 'send a heartbeat to', reply, now)
     }
