@@ -14,6 +14,20 @@ async function storeOffset(s, offset, metadata) {
   await consumer.close()
 }
 
+/** Starts a member that loses its partition and gets it back, while a handler ignores its signal until gate 1 opens. */
+async function regainWhileRunning(s, { threads }) {
+  await s.produce([{ key: 'k', gate: 1, deaf: true }, { key: 'k' }])
+  const options = { ordering: 'key', drainTimeoutMs: 200, kafka: { 'partition.assignment.strategy': 'range' } }
+  const first = await s.start({ ...options, threads })
+  await s.waitFor('enter', 1)
+  const second = s.create({ ...options, ...inline })
+  second.pause()
+  await second.start()
+  await second.stop()
+  await until(() => owned(first).length === 1 && first.status().totals.rebalances >= 3)
+  return first
+}
+
 describe.concurrent('hand-overs', () => {
   test.for(['partition', 'key'])('repeat nothing as members come and go under load (%s)', async (ordering, t) => {
     const s = await scene(t, 4)
@@ -96,26 +110,26 @@ describe.concurrent('hand-overs', () => {
 
   test('never run one key twice at once in a process, when its handler outlasts the drain', async (t) => {
     const s = await scene(t)
-    await s.produce([{ key: 'k', gate: 1, deaf: true }, { key: 'k' }])
-    const options = {
-      ...inline,
-      ordering: 'key',
-      drainTimeoutMs: 200,
-      kafka: { 'partition.assignment.strategy': 'range' },
-    }
-    const first = await s.start(options)
-    await s.waitFor('enter', 1)
-    const second = s.create(options)
-    second.pause()
-    await second.start()
-    await second.stop()
-    await until(() => owned(first).length === 1 && first.status().totals.rebalances >= 3)
+    await regainWhileRunning(s, inline)
     await sleep(700)
     expect(s.of('enter')).toHaveLength(1)
     s.open(1)
     await s.waitForCommit([2n])
     expect(s.offsets('enter')).toEqual([0, 0, 1])
     expect(s.mostInFlight()).toBe(1)
+  })
+
+  test('never run one key on two threads at once: the thread whose handler outlasts the drain is replaced', async (t) => {
+    const s = await scene(t)
+    const processor = await regainWhileRunning(s, { threads: 2 })
+    await s.waitFor('enter', 2)
+    const [evicted] = s.of('enter')
+    expect(processor.status().threads[evicted.thread].restarts).toBe(1)
+    s.open(1)
+    await s.waitForCommit([2n])
+    await s.heard()
+    expect(s.offsets('done')).toEqual([0, 1])
+    expect(s.of('done').map(({ threadId }) => threadId)).not.toContain(evicted.threadId)
   })
 
   test('that bring a partition back resume at the group offset, not at a slow record from before', async (t) => {
