@@ -7,7 +7,7 @@ import { State } from '../src/protocol/chunk-states.ts'
 
 const seeded = { seed: 1, numRuns: 400 }
 const BASE = 2n ** 53n - 5n
-const withoutEpochs = { epochBefore: () => -1, endOfEpoch: () => undefined }
+const withoutEpochs = { latestEpoch: -1, endOfEpoch: () => undefined }
 
 const offsetsIn = (ranges: Iterable<OffsetRange>) =>
   [...ranges].flatMap(({ from, to }) => Array.from({ length: Number(to - from) }, (_, i) => from + BigInt(i)))

@@ -34,6 +34,7 @@ export class Cursor implements OwnedPartition {
   endOffset: bigint | undefined
   error: HeddleError | undefined
   truncatedAt: bigint | undefined
+  latestEpoch = -1
 
   /** Where the next fetch starts. Meaningless while `lookup` is set. */
   fetchOffset = 0n
@@ -143,6 +144,7 @@ export class Cursor implements OwnedPartition {
     this.queue.push(chunks, slab)
     this.fetchOffset = chunks.at(-1)?.nextOffset ?? this.fetchOffset
     for (const start of epochs) {
+      this.latestEpoch = Math.max(this.latestEpoch, start.epoch)
       if (start.epoch !== this.#epochs.at(-1)?.epoch && this.#epochs.push(start) > EPOCHS_KEPT) this.#epochs.shift()
     }
   }

@@ -88,6 +88,7 @@ export class Router implements PositionerHost {
       if (lasts && code !== 'HEDDLE_AUTHORIZATION') this.halt(cursor, error as HeddleError)
       else {
         if (lasts && !cursor.error) this.#report(cursor, error as HeddleError, 'Fetching is refused, and keeps trying.')
+        if (cursor.error && code === 'HEDDLE_AUTHORIZATION') cursor.strikes = 0
         this.withdraw(cursor)
         cursor.trouble = message
         this.#backingOff.add(cursor)

@@ -22,6 +22,8 @@ export interface OwnedPartition extends TopicPartition {
   readonly error: HeddleError | undefined
   /** Set with an `error` that reports a truncation: records taken from this offset on must not be delivered. */
   readonly truncatedAt: bigint | undefined
+  /** The highest leader epoch of any record fetched so far, or −1. */
+  readonly latestEpoch: number
 
   /** The next fetched chunk, if any. Its bytes count against the budget until `release`. */
   take(): Chunk | undefined

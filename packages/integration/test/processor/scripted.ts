@@ -42,6 +42,8 @@ const common = {
 
 const placeOf = ({ topic, partition, offset, key }) => ({ topic, partition, offset: Number(offset), key })
 
+const block = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms)
+
 async function passGate(gate, { resources, signal }, deaf) {
   while (!resources.isOpen(gate)) await sleep(5, undefined, { signal: deaf ? undefined : signal, ref: false })
 }
@@ -59,7 +61,7 @@ async function perform(record, context) {
   if (step.log) context.log.info({ n: step.log }, 'scripted line')
   if (step.wait) await sleep(step.wait)
   if (step.gate) await passGate(step.gate, context, step.deaf)
-  if (step.block) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, step.block)
+  if (step.block) block(step.block)
   if (step.loop) for (;;);
   if (step.exit && context.attempt <= step.exit) process.exit(7)
   if (step.uncaught) await new Promise(() => setTimeout(() => assertNever()))
@@ -90,6 +92,31 @@ async function handle(record, context) {
 export const single = defineHandler(import.meta.url, { ...common, handle })
 
 export const byAccount = defineHandler(import.meta.url, { ...common, handle, orderBy: ({ value }) => value.account.id })
+
+/** Misbehaves before the record has a lane: in its deserializer, or in `orderBy`. */
+const keying = {
+  ...common,
+  value: {
+    deserialize(bytes) {
+      const step = JSON.parse(bytes)
+      if (step.keying === 'outage') return Promise.reject(Object.assign(errors.plain(), { transient: true }))
+      return step.keying === 'hang' ? new Promise(() => {}) : step
+    },
+  },
+  orderBy({ key, value }) {
+    if (value.keying === 'exit') process.exit(7)
+    if (value.keying === 'loop') for (;;);
+    if (value.keying === 'slow') block(20)
+    return key
+  },
+}
+
+export const keyedSingly = defineHandler(import.meta.url, { ...keying, handle })
+
+export const keyedInBatches = defineHandler(import.meta.url, {
+  ...keying,
+  handleBatch: (records, context) => Promise.all(records.map((record) => handle(record, context))),
+})
 
 function ownBytes({ raw }) {
   if (raw.value.buffer instanceof SharedArrayBuffer) throw errors.final()

@@ -3,7 +3,7 @@ import { readDeadLetterHeaders } from 'heddle'
 import { describe, expect, test } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
 import { range, scene } from './scene.ts'
-import { batched } from './scripted.ts'
+import { batched, keyedInBatches, keyedSingly } from './scripted.ts'
 
 async function lettersIn(topic) {
   return (await rig.readTopic(topic)).map(({ headers }) => readDeadLetterHeaders(new RecordHeaders(headers)))
@@ -61,6 +61,23 @@ describe.concurrent('timeouts', () => {
     expect(await s.committed()).toEqual([76n])
   })
 
+  test('time for which another handler blocks the thread does not count', async (t) => {
+    const s = await scene(t)
+    await s.produce([
+      { key: 'waits', wait: 700 },
+      { key: 'blocks', wait: 500, block: 2500 },
+    ])
+    const dead = await rig.createTopic(1)
+    await s.runToEnd({
+      threads: 1,
+      ordering: 'key',
+      timeoutMs: 2000,
+      retry: { maxAttempts: 1 },
+      deadLetter: { topic: dead },
+    })
+    expect(await lettersIn(dead)).toEqual([])
+  })
+
   test('a handler that blocks its thread past the session timeout causes no rebalance', async (t) => {
     const s = await scene(t)
     await s.produce([{ block: 5000 }, {}])
@@ -96,6 +113,19 @@ describe.concurrent('a thread that dies', () => {
     expect(await s.committed()).toEqual([30n])
   })
 
+  test('is not blamed on a record that runs alone on another thread', async (t) => {
+    const s = await scene(t)
+    const dead = await rig.createTopic(1)
+    // Without ordering, records are dealt to the threads in turn.
+    await s.produce([{ gate: 1 }, { wait: 500, exit: 99 }])
+    const options = { ordering: 'none', drainTimeoutMs: 200, retry: { maxAttempts: 1 }, deadLetter: { topic: dead } }
+    await s.start(options)
+    await until(async () => (await lettersIn(dead)).length > 0)
+    s.open(1)
+    await s.waitForCommit([2n])
+    expect(await lettersIn(dead)).toMatchObject([{ offset: 1n }])
+  })
+
   test('in a batch is traced to one record', async (t) => {
     const s = await scene(t)
     const dead = await rig.createTopic(1)
@@ -126,5 +156,42 @@ describe.concurrent('a thread that dies', () => {
     expect(s.offsets('enter')).toEqual([0, 1, 2])
     expect(processor.status().totals.lost).toBe(1)
     expect(s.logs).toContainEqual(expect.objectContaining({ level: 'error', offsets: ['1'] }))
+  })
+})
+
+describe.concurrent('finding the key of a record', () => {
+  test.for([
+    ['exit', 'at-least-once', keyedSingly, 'HEDDLE_THREAD_DIED'],
+    ['exit', 'at-most-once', keyedInBatches, 'HEDDLE_THREAD_DIED'],
+    ['loop', 'at-least-once', keyedSingly, 'HEDDLE_HANDLER_TIMEOUT'],
+    ['hang', 'at-least-once', keyedSingly, 'HEDDLE_HANDLER_TIMEOUT'],
+  ])('may %s under %s, and only that record is dead-lettered', async ([keying, delivery, handler, code], t) => {
+    const s = await scene(t)
+    const dead = await rig.createTopic(1)
+    await s.produce([{ key: 'a' }, { key: 'b', keying }, { key: 'c' }])
+    const options = { threads: 1, ordering: 'key', timeoutMs: 1000, retry: { maxAttempts: 1 } }
+    await s.start({ ...options, delivery, handler, deadLetter: { topic: dead } })
+    await until(async () => (await lettersIn(dead)).length > 0 && doneOnce(s).length === 2)
+    await s.waitForCommit([3n])
+    expect(await lettersIn(dead)).toMatchObject([{ offset: 1n, code }])
+    expect(doneOnce(s)).toEqual([0, 2])
+  })
+
+  test('is timed for each record, not for all that were fetched together', async (t) => {
+    const s = await scene(t)
+    await s.produce(range(150).map((n) => ({ key: `k${n}`, keying: 'slow' })))
+    const processor = await s.start({ threads: 1, ordering: 'key', timeoutMs: 1000, handler: keyedSingly })
+    await until(() => s.of('done').length === 150 || processor.status().totals.threadRestarts > 0)
+    expect(processor.status().totals.threadRestarts).toBe(0)
+  })
+
+  test('may wait out an outage on many partitions while another goes on', async (t) => {
+    const s = await scene(t, 9)
+    await s.produce(range(8).map((partition) => ({ partition, keying: 'outage' })))
+    const processor = await s.start({ threads: 1, ordering: 'key', handler: keyedSingly })
+    await until(() => processor.status().partitions.filter(({ blocking }) => blocking?.error).length >= 4)
+    await s.produce([{ partition: 8 }])
+    await s.waitFor('done', 1)
+    expect(s.offsets('done', 8)).toEqual([0])
   })
 })

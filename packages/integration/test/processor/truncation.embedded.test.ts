@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto'
 import { describe, expect, test } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
 import { range, scene } from './scene.ts'
@@ -96,20 +97,46 @@ describe.concurrent('with offset 2 stuck and the records up to 10 finished', () 
   })
 })
 
-test('with auto.offset.reset=none, queued records are handled up to the cut, and the rest wait for a seek', async (t) => {
+test.concurrent.for([
+  ['', 0],
+  [', even past a dead thread', 1],
+])(
+  'with auto.offset.reset=none, records are handled up to the cut, and the rest wait for a seek%s',
+  async ([, exit], t) => {
+    const s = await scene(t)
+    await s.produce(
+      range(10).map((n) => ({ key: `old${n}`, ...(n === 2 && { gate: 1, exit }) })),
+      { batchSize: 1 },
+    )
+    const processor = await s.start({ threads: 1, startFrom: 'earliest', kafka: { 'auto.offset.reset': 'none' } })
+    const halted = () => processor.status().partitions[0].blocking?.error?.code === 'HEDDLE_NO_OFFSET'
+    await s.waitFor('enter', 3)
+    rig.embedded.truncate(s.topic, 0, 6n)
+    await s.produce([{ key: 'new' }])
+    await until(halted)
+    s.open(1)
+    await s.waitFor('done', 6)
+    expect(halted()).toBe(true)
+    await processor.seek({ topic: s.topic, partition: 0 }, 6n)
+    await until(() => s.of('done').some(({ key }) => key === 'new'))
+    expect(s.of('done').map(({ key }) => key)).toEqual([...range(6).map((n) => `old${n}`), 'new'])
+  },
+)
+
+test.concurrent('a stop whose gaps do not fit in a commit runs no record that a truncation removed', async (t) => {
   const s = await scene(t)
-  await s.produce(
-    range(10).map((n) => ({ key: `old${n}`, gate: n === 2 ? 1 : 0 })),
-    { batchSize: 1 },
-  )
-  const processor = await s.start({ threads: 0, startFrom: 'earliest', kafka: { 'auto.offset.reset': 'none' } })
-  await s.waitFor('enter', 3)
-  rig.embedded.truncate(s.topic, 0, 6n)
-  await s.produce([{ key: 'new' }])
+  const behindStuck = (n) => n === 0 || createHash('sha1').update(String(n)).digest()[0] < 128
+  const steps = range(24_000).map((n) => (behindStuck(n) ? { key: 'stuck', gate: 1 } : { key: `k${n}` }))
+  await s.produce(steps.slice(0, 1))
+  await s.produce(steps.slice(1))
+  const options = { threads: 0, ordering: 'key', startFrom: 'earliest', kafka: { 'auto.offset.reset': 'none' } }
+  const processor = await s.start(options)
+  await s.waitFor('done', steps.filter(({ gate }) => !gate).length)
+  rig.embedded.truncate(s.topic, 0, 1n)
   await until(() => processor.status().partitions[0].blocking?.error?.code === 'HEDDLE_NO_OFFSET')
+  const stopped = processor.stop()
   s.open(1)
-  await s.waitFor('done', 6)
-  await processor.seek({ topic: s.topic, partition: 0 }, 6n)
-  await until(() => s.of('done').some(({ key }) => key === 'new'))
-  expect(s.of('done').map(({ key }) => key)).toEqual([...range(6).map((n) => `old${n}`), 'new'])
+  await stopped
+  await s.heard()
+  expect(s.of('done').filter(({ key }) => key === 'stuck')).toHaveLength(1)
 })

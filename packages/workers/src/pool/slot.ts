@@ -1,5 +1,6 @@
 import { abortable, settlesWithin, sleep, withDeadline } from '@heddle/core/cluster/retry'
 import { HeddleError, messageOf } from '@heddle/core/errors'
+import type { Culprit } from '../protocol/culprit.ts'
 import { type ErrorReport, reportError, reviveError } from '../protocol/error-report.ts'
 import type { MainApi } from '../protocol/messages.ts'
 import { Counter, PermitCell, type PoolMemory } from '../protocol/pool-memory.ts'
@@ -15,7 +16,8 @@ const CLOSE_MS = 3000
 export interface Death {
   readonly thread: Thread
   readonly error: ErrorReport
-  /** The record at fault, if any, is marked, so the others that were running are not suspects. */
+  readonly culprits: readonly Culprit[]
+  /** The other records that were running are not suspects. */
   readonly culpritKnown: boolean
 }
 
@@ -41,7 +43,8 @@ export class Slot {
   readonly #options: SlotOptions
   readonly #closing = new AbortController()
   #living: Thread | undefined
-  #culpritKnown = false
+  /** Set when the thread is killed for a reason that is known. */
+  #findings: Pick<Death, 'culprits' | 'culpritKnown'> | undefined
   #restarts = 0
   #fruitlessStarts = 0
   #pulse = 0
@@ -72,7 +75,7 @@ export class Slot {
 
   async start(): Promise<void> {
     const { startThread, main, setupTimeoutMs, onReady } = this.#options
-    const thread = startThread(this.index, { ...main, hung: (error, known) => this.#hung(thread, error, known) })
+    const thread = startThread(this.index, { ...main, hung: (error, culprit) => this.#hung(thread, error, culprit) })
     this.#living = thread
     const late = (): Error =>
       new HeddleError('HEDDLE_SETUP_FAILED', `The handler was not set up within setupTimeoutMs (${setupTimeoutMs}).`)
@@ -83,7 +86,7 @@ export class Slot {
       this.thread = thread
       this.waitingFor = undefined
       this.#silentMs = 0
-      this.#culpritKnown = false
+      this.#findings = undefined
       void thread.ended.then((cause) => this.#replace(thread, cause))
       onReady(thread, tracing)
     } catch (error) {
@@ -95,7 +98,7 @@ export class Slot {
   /** Replaces the thread through no fault of the records that it runs now. */
   evict(thread: Thread, reason: Error): void {
     if (thread !== this.thread || !thread.killable) return
-    this.#culpritKnown = true
+    this.#findings ??= { culprits: [], culpritKnown: true }
     thread.kill(reason)
   }
 
@@ -120,13 +123,20 @@ export class Slot {
     if (this.#living !== undefined) await end(this.#living, blocked ? 0 : CLOSE_MS)
   }
 
-  #hung(thread: Thread, error: ErrorReport, culpritKnown: boolean): void {
+  #hung(thread: Thread, error: ErrorReport, culprit: Culprit | undefined): void {
     if (!thread.killable) {
       this.#options.onTrouble('A handler ignores its timeout, and holds its lane until it returns', error)
       return
     }
-    this.#culpritKnown = culpritKnown
+    const culprits = (this.#findings?.culprits ?? []).concat(culprit ?? [])
+    this.#findings = { culprits, culpritKnown: culprit !== undefined }
     thread.kill(reviveError(error))
+  }
+
+  #takeNotes(): Culprit[] {
+    const notes = this.#options.memory.culprits[this.index]!
+    const [keying, alone] = [notes.keying.take(), notes.alone.take()]
+    return keying ? [{ ...keying, unkeyed: true }] : alone ? [alone] : []
   }
 
   async #replace(thread: Thread, cause: Error): Promise<void> {
@@ -139,7 +149,7 @@ export class Slot {
     // A thread that dies with nothing running would otherwise be restarted in a tight loop.
     this.#fruitlessStarts = permits[PermitCell.held] === 0 ? this.#fruitlessStarts + 1 : 0
     permits.fill(0)
-    onDeath({ thread, error: reportError(cause), culpritKnown: this.#culpritKnown })
+    onDeath({ thread, error: reportError(cause), culprits: this.#takeNotes(), culpritKnown: false, ...this.#findings })
     while (!signal.aborted) {
       try {
         await sleep(Math.min(25 * (2 ** this.#fruitlessStarts - 1), MAX_RESTART_DELAY_MS), signal)

@@ -8,6 +8,10 @@ export function higher(a: bigint, b: bigint): bigint {
   return a > b ? a : b
 }
 
+export function lower(a: bigint, b: bigint): bigint {
+  return a < b ? a : b
+}
+
 export function sizeOfRanges(ranges: readonly OffsetRange[]): number {
   return ranges.reduce((sum, { from, to }) => sum + Math.max(Number(to - from), 0), 0)
 }

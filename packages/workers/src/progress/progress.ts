@@ -1,9 +1,9 @@
 import type { OwnedPartition } from '@heddle/core/source/owned-partition'
 import { ChunkStates, State } from '../protocol/chunk-states.ts'
 import type { OffsetMap } from './offset-map.ts'
-import { higher, type OffsetRange } from './offset-range.ts'
+import { higher, lower, type OffsetRange } from './offset-range.ts'
 
-type EpochLog = Pick<OwnedPartition, 'epochBefore' | 'endOfEpoch'>
+type EpochLog = Pick<OwnedPartition, 'latestEpoch' | 'endOfEpoch'>
 
 /** A chunk with an unfinished record. */
 export class OpenChunk {
@@ -53,7 +53,6 @@ export class Progress {
   readonly #open = new Set<OpenChunk>()
   readonly #log: EpochLog
   readonly #inheritedEpoch: number
-  #activatedEpoch = -1
   #nextInherited = 0
   #closedUpTo = 0n
   #ceiling: bigint | undefined
@@ -71,7 +70,7 @@ export class Progress {
 
   /** No record that is done was written in a later leader epoch. */
   get epoch(): number {
-    return this.#nextInherited < this.inherited.length ? this.#inheritedEpoch : this.#activatedEpoch
+    return this.#nextInherited < this.inherited.length ? this.#inheritedEpoch : this.#log.latestEpoch
   }
 
   add(baseOffset: bigint, nextOffset: bigint): OpenChunk {
@@ -84,7 +83,6 @@ export class Progress {
   activate(chunk: OpenChunk): ChunkStates {
     const states = ChunkStates.allocate(chunk.span)
     const end = chunk.offsetOf(chunk.span)
-    this.#activatedEpoch = Math.max(this.#activatedEpoch, this.#log.epochBefore(end))
     if (this.#nextInherited < this.inherited.length) this.#disinheritReplaced()
     for (; this.#nextInherited < this.inherited.length; this.#nextInherited++) {
       const { from, to } = this.inherited[this.#nextInherited]!
@@ -176,7 +174,7 @@ export class Progress {
   #disinheritReplaced(): void {
     const cut = this.#log.endOfEpoch(this.#inheritedEpoch)
     if (cut === undefined || cut >= this.inherited.at(-1)!.to) return
-    this.inherited = this.inherited.flatMap(({ from, to }) => (from < cut ? { from, to: to < cut ? to : cut } : []))
+    this.inherited = this.inherited.flatMap(({ from, to }) => (from < cut ? { from, to: lower(to, cut) } : []))
   }
 
   *#notDone(state: number): Generator<OffsetRange> {

@@ -4,16 +4,14 @@ export const State = {
   /** Waiting, and to be run with nothing beside it: it was running when a thread died. */
   suspect: 1,
   running: 2,
-  /** If its thread dies now, this record is to blame. */
-  runningAlone: 3,
   /** Between attempts, or waiting for its dead letter to be written. */
-  failed: 4,
+  failed: 3,
   /** Its lane has moved on; its outputs or its `finishAfter` are pending. */
-  handled: 5,
+  handled: 4,
   /** From here on, the offset may be committed. */
-  finished: 6,
+  finished: 5,
   /** The offset holds no record: it was compacted away, aborted, or a marker. */
-  empty: 7,
+  empty: 6,
 } as const
 
 /** A cache line, so that threads which write states do not disturb the limit that all of them read. */

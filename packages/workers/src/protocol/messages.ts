@@ -3,6 +3,7 @@ import type { Chunk } from '@heddle/core/records/chunk'
 import type { OutputBatch } from '@heddle/core/records/write/batch-writer'
 import type { TopicPartition } from '@heddle/core/topic-partition'
 import type { HandlerAddress } from '../handler/define-handler.ts'
+import type { Culprit } from './culprit.ts'
 import type { ErrorReport } from './error-report.ts'
 import type { Routes } from './routes.ts'
 import type { FailureOutcome, Tuning, WorkerSettings } from './settings.ts'
@@ -29,6 +30,8 @@ export interface Blame {
   readonly attempts: number
   readonly error: ErrorReport
   readonly at: number
+  /** It did so before it had a lane, and must be given none. */
+  readonly unkeyed: boolean
 }
 
 /**
@@ -56,13 +59,14 @@ export type PartJob = PartHeader & ({ readonly chunk: Chunk } | { readonly piece
 export interface SplitJob {
   readonly feed: number
   /** Given to begin a chunk, and left out to go on with it. */
-  readonly begin: { readonly chunk: Chunk; readonly states: SharedArrayBuffer } | undefined
+  readonly begin: (Pick<PartHeader, 'states' | 'blames'> & { readonly chunk: Chunk }) | undefined
   readonly maxBytes: number
 }
 
 export interface SplitResult {
   readonly piecesByThread: readonly Piece[][]
-  readonly done: boolean
+  /** `wait`: the next step would only wait for the user's code, so `splitReady` comes first. */
+  readonly next: 'step' | 'wait' | 'done'
 }
 
 export interface UnreadableBatch {
@@ -94,6 +98,7 @@ export interface WorkerApi {
   start(): Promise<{ tracing: boolean }>
   run(job: PartJob): void
   split(job: SplitJob): Promise<SplitResult>
+  splitReady(feed: number): Promise<void>
   /** The feed's limits have risen. */
   wake(feed: number): void
   /** Resolves when none of the feed's records is in a handler. */
@@ -117,8 +122,8 @@ export interface MainApi {
   /** A feed cannot go on until the next commit. */
   needsCommit(): void
   failed(feed: number, failure: FailureReport): void
-  /** A handler ignores its aborted signal. Unless it has a batch, its record is marked as running alone. */
-  hung(error: ErrorReport, culpritKnown: boolean): void
+  /** A handler ignores its aborted signal. Its record is named, unless it has several. */
+  hung(error: ErrorReport, culprit: Culprit | undefined): void
   timed(samples: readonly CallSample[]): void
   log(level: LogLevel, fields: object, message: string | undefined): void
   partitionCount(topic: string, purpose: OutputPurpose, maxAgeMs?: number): Promise<number>

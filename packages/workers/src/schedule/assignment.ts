@@ -35,6 +35,8 @@ export class Assignment {
   watch!: PartitionWatch
   /** Why it has stopped until someone seeks past the cause. */
   unreadable: UnreadableBatch | undefined
+  /** Why it has stopped at a cut in the log. Unlike the source's error, it outlasts a new pass that nobody asked for. */
+  truncation: HeddleError | undefined
   /** It is being given up, and starts no new pass. */
   leaving = false
   readonly #context: AssignmentContext
@@ -82,9 +84,11 @@ export class Assignment {
 
   /** The source has news of the partition. */
   changed(): void {
-    const { truncatedAt } = this.owned
-    // Only a new pass lifts this ceiling, and the seek that clears the error starts one.
-    if (truncatedAt !== undefined && !this.pass.ceilings.has('drain')) this.pass.limit('drain', truncatedAt)
+    const { truncatedAt, error } = this.owned
+    if (truncatedAt !== undefined) {
+      this.truncation = error
+      this.pass.limit('truncated', truncatedAt)
+    }
     this.pass.pull()
   }
 
@@ -127,7 +131,7 @@ export class Assignment {
     if (pass !== this.pass || this.leaving) return
     const { reporter, delivery } = this.#context
     if (delivery === 'at-most-once') reporter.lost(this.owned, pass.progress.started(), this.#deaths.at(-1)?.error)
-    else this.#suspects.investigate(pass.progress, this.#deaths, offset ?? 0n)
+    this.#suspects.investigate(pass, this.#deaths, offset ?? 0n)
     this.#replace(offset, { ranges: skip, epoch: pass.progress.epoch }, [])
   }
 
@@ -139,7 +143,8 @@ export class Assignment {
   }
 
   #replace(target: SeekTarget | undefined, skip: OffsetMap, reset: [CeilingName, bigint][]): void {
-    const kept = [...this.pass.ceilings].filter(([name]) => name !== 'drain' && name !== 'broken')
+    const lifted: CeilingName[] = this.truncation ? ['drain', 'broken'] : ['drain', 'broken', 'truncated']
+    const kept = [...this.pass.ceilings].filter(([name]) => !lifted.includes(name))
     this.drop()
     if (target !== undefined) this.owned.seek(target)
     this.#deaths = []
@@ -161,6 +166,7 @@ export class Assignment {
   }
 
   #forget(): void {
+    this.truncation = undefined
     this.#suspects.clear()
     this.#refetches = new Refetches()
   }

@@ -2,12 +2,15 @@ import { abortable, sleep, withDeadline } from '@heddle/core/cluster/retry'
 import type { Committer } from '../commit/committer.ts'
 import type { Thread } from '../pool/thread.ts'
 import { State } from '../protocol/chunk-states.ts'
-import { CLOSED, type Pass } from './pass.ts'
+import { type CeilingName, CLOSED, type Pass } from './pass.ts'
 
 const GAP_CHECK_MS = 20
 
 /** Gaps are filled for this share of the time, which leaves the rest for what is running then. */
 const GAP_SHARE = 0.8
+
+/** Gaps cannot be filled under these. */
+const HALTS: readonly CeilingName[] = ['broken', 'pause', 'truncated']
 
 export interface DrainOptions {
   readonly timeoutMs: number
@@ -52,7 +55,7 @@ async function stopIntake(
 ): Promise<void> {
   const hasTime = (): boolean => performance.now() < fillUntil && !deadline.aborted
   const mustFill = (): boolean =>
-    committer !== undefined && hasTime() && !pass.broken && !pass.ceilings.has('pause') && !committer.canRecord(pass)
+    committer !== undefined && hasTime() && !HALTS.some((name) => pass.ceilings.has(name)) && !committer.canRecord(pass)
   await settle(pass)
   // Finished work that no commit could record would be repeated, so the records between are run instead.
   while (mustFill()) {

@@ -14,7 +14,7 @@ import type { Leftovers } from './leftovers.ts'
 import type { Suspects } from './suspects.ts'
 
 /** Why records may be kept from starting. The lowest ceiling counts. */
-export type CeilingName = 'assigning' | 'pause' | 'end' | 'committed' | 'drain' | 'broken'
+export type CeilingName = 'assigning' | 'pause' | 'end' | 'committed' | 'drain' | 'broken' | 'truncated'
 
 /** A ceiling that lets nothing start. */
 export const CLOSED = -1n
@@ -167,8 +167,12 @@ export class Pass {
     this.threads.add(thread)
     this.parts.set(part, { chunk, thread, stage: 'sent', bytes })
     this.#hold(bytes)
-    const blames = this.#options.suspects.blamesIn(chunk)
+    const blames = this.blamesIn(chunk)
     return { feed: this.id, part, topic, partition, baseOffset: chunk.baseOffset, states: chunk.states!.memory, blames }
+  }
+
+  blamesIn(chunk: OpenChunk): PartHeader['blames'] {
+    return this.#options.suspects.blamesIn(chunk)
   }
 
   progressed(id: number, stage: PartStage, retainedBytes: number): void {

@@ -4,7 +4,7 @@ import type { Slot } from '../pool/slot.ts'
 import type { Thread } from '../pool/thread.ts'
 import type { OpenChunk } from '../progress/progress.ts'
 import { moving } from '../protocol/link.ts'
-import type { SplitJob } from '../protocol/messages.ts'
+import type { SplitJob, SplitResult } from '../protocol/messages.ts'
 import type { InflatedBudget } from './inflated-budget.ts'
 import type { Dispatcher, Pass } from './pass.ts'
 
@@ -41,21 +41,27 @@ export class SplitChunks implements Dispatcher {
     const splitter = pool.cheapest((slot) => unread[slot.index]! + (splits.get(slot) ?? 0) / SPLITS_PER_PART)!
     splits.set(splitter, (splits.get(splitter) ?? 0) + 1)
     try {
-      let begin: SplitJob['begin'] = { chunk, states: open.states!.memory }
-      for (let done = false; !done; begin = undefined) {
+      let begin: SplitJob['begin'] = { chunk, states: open.states!.memory, blames: pass.blamesIn(open) }
+      for (let next: SplitResult['next'] = 'step'; next !== 'done'; begin = undefined) {
+        if (next === 'wait') await threads[splitter.index]!.link.ask('splitReady', pass.id)
         await pass.until(() => !pass.broken && this.#hasRoom())
-        done = await this.#inflated.withRoom(pass.signal, () => this.#step(threads, splitter, open, begin))
+        next = await this.#inflated.withRoom(pass.signal, () => this.#step(threads, splitter, open, begin))
       }
     } finally {
       splits.set(splitter, splits.get(splitter)! - 1)
     }
   }
 
-  async #step(threads: readonly Thread[], splitter: Slot, open: OpenChunk, begin: SplitJob['begin']): Promise<boolean> {
+  async #step(
+    threads: readonly Thread[],
+    splitter: Slot,
+    open: OpenChunk,
+    begin: SplitJob['begin'],
+  ): Promise<SplitResult['next']> {
     const pass = this.#pass
     pass.signal.throwIfAborted()
     const maxBytes = Math.min(STEP_BYTES, pass.owned.share / 2, this.#inflated.splitBytes)
-    const { piecesByThread, done } = await threads[splitter.index]!.link.ask('split', {
+    const { piecesByThread, next } = await threads[splitter.index]!.link.ask('split', {
       feed: pass.id,
       begin,
       maxBytes,
@@ -67,7 +73,7 @@ export class SplitChunks implements Dispatcher {
       const bytes = pieces.reduce((sum, piece) => sum + piece.bytes.length, 0)
       thread.link.tell('run', moving({ ...pass.addPart(open, thread, bytes), pieces }, pieces))
     })
-    return done
+    return next
   }
 
   /** Within the partition's share, and some thread has opened all that it was sent. */

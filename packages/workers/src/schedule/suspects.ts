@@ -6,24 +6,29 @@ import type { Blame } from '../protocol/messages.ts'
 /** A partition's records that may have brought a thread down. Only one that did so while running alone is blamed. */
 export class Suspects {
   #suspects: bigint[] = []
+  /** Records whose keys were being found at a death. Once may be chance, as when another's leak fills the heap. */
+  readonly #unkeyed = new Set<bigint>()
   readonly #blames = new Map<bigint, Blame>()
 
   /** Looks at what was running when the threads died. Earlier suspects are let off: the culprit will show itself again. */
-  investigate(progress: Progress, deaths: readonly Death[], resumeAt: bigint): void {
-    this.#suspects = []
-    for (const offset of this.#blames.keys()) if (offset < resumeAt) this.#blames.delete(offset)
-    const error = deaths.at(-1)?.error
-    if (error === undefined) return
-    const culpritKnown = deaths.every((death) => death.culpritKnown)
-    for (const { offset, state } of progress.started()) {
-      if (state === State.running && !culpritKnown) this.#suspects.push(offset)
-      if (state !== State.runningAlone) continue
-      this.#blames.set(offset, { attempts: (this.#blames.get(offset)?.attempts ?? 0) + 1, error, at: Date.now() })
+  investigate({ id, progress }: { id: number; progress: Progress }, deaths: readonly Death[], resumeAt: bigint): void {
+    for (const past of [this.#blames, this.#unkeyed]) {
+      for (const offset of past.keys()) if (offset < resumeAt) past.delete(offset)
+    }
+    const running = progress.started().flatMap(({ offset, state }) => (state === State.running ? [offset] : []))
+    this.#suspects = deaths.every((death) => death.culpritKnown) ? [] : [...running]
+    for (const { culprits, error } of deaths) {
+      for (const { feed, offset, unkeyed = false } of culprits) {
+        if (feed !== id) continue
+        if (unkeyed && !this.#unkeyed.has(offset)) this.#unkeyed.add(offset)
+        else if (unkeyed || progress.stateOf(offset) === State.running) this.#blame(offset, error, unkeyed)
+      }
     }
   }
 
   clear(): void {
     this.#suspects = []
+    this.#unkeyed.clear()
     this.#blames.clear()
   }
 
@@ -39,5 +44,10 @@ export class Suspects {
   blamesIn(chunk: OpenChunk): Map<number, Blame> | undefined {
     if (this.#blames.size === 0) return undefined
     return new Map([...this.#blames].map(([offset, blame]) => [Number(offset - chunk.baseOffset), blame]))
+  }
+
+  #blame(offset: bigint, error: Blame['error'], unkeyed: boolean): void {
+    const { attempts = 0, unkeyed: wasUnkeyed = false } = this.#blames.get(offset) ?? {}
+    this.#blames.set(offset, { attempts: attempts + 1, error, at: Date.now(), unkeyed: unkeyed || wasUnkeyed })
   }
 }

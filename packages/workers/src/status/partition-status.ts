@@ -41,7 +41,8 @@ function diagnose(
     waitingFor,
     blocking,
   })
-  const halt = unreadable ?? (owned.error && { offset: lowest ?? -1n, error: reportError(owned.error) })
+  const error = assignment.truncation ?? owned.error
+  const halt = unreadable ?? (error && { offset: lowest ?? -1n, error: reportError(error) })
   if (halt !== undefined) {
     const remedy =
       halt.error.code === 'HEDDLE_AUTHORIZATION' ? 'an ACL that allows reading it' : 'a seek past the cause'
@@ -68,7 +69,7 @@ function diagnose(
 
 function reasonAt({ pass }: Assignment, offset: bigint): string {
   const state = pass.progress.stateOf(offset)
-  if (state === State.running || state === State.runningAlone) return 'the handler'
+  if (state === State.running) return 'the handler'
   if (state === State.handled) return 'its outputs to be acknowledged, or its finishAfter'
   if (state === State.failed) return 'its dead letter to be written, or a retry of its batch'
   if (pass.ceilings.has('assigning')) return 'onPartitionsAssigned'

@@ -1,8 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises'
+import { settlesWithin } from '@heddle/core/cluster/retry'
 import { COLUMNS, Column, type Segment } from '@heddle/core/records/segment'
-import { backoffMs, isTransient } from '../failures/retry-choice.ts'
 import { ChunkStates, State } from '../protocol/chunk-states.ts'
-import { reportError } from '../protocol/error-report.ts'
 import { type Link, moving } from '../protocol/link.ts'
 import type { MainApi, Piece, SplitJob, SplitResult } from '../protocol/messages.ts'
 import type { WorkerSettings } from '../protocol/settings.ts'
@@ -10,15 +8,18 @@ import { laneOf, threadOfLane } from './lane-hash.ts'
 import { OpenedChunk } from './lanes/opened-chunk.ts'
 import { cutPiece } from './lanes/piece.ts'
 import type { LoadedHandler } from './loaded-handler.ts'
+import type { KeyedChunk, OrderBy } from './order-by.ts'
 
-interface OpenSplit {
-  readonly feed: number
+/** A step that waits longer for `orderBy` ends, and gives its room to other partitions. */
+const STEP_WAIT_MS = 50
+
+interface OpenSplit extends KeyedChunk {
   readonly chunk: OpenedChunk
   readonly slots: Uint8Array
-  readonly handler: LoadedHandler
   /** Its lanes come from the handler's `orderBy`. */
   readonly byHandler: boolean
-  readonly dropped: AbortController
+  /** A segment that the last step left waiting for its lanes. */
+  waiting?: { readonly segment: Segment; readonly lanes: Promise<Float64Array> } | undefined
 }
 
 /** Opens a chunk once, a step at a time, and deals its records out to the threads by lane. */
@@ -26,10 +27,17 @@ export class Splitter {
   readonly #settings: WorkerSettings
   readonly #main: Link<MainApi>
   readonly #handlerOf: (topic: string) => LoadedHandler
+  readonly #orderBy: OrderBy
   readonly #open = new Map<number, OpenSplit>()
   #nextThread = 0
 
-  constructor(settings: WorkerSettings, main: Link<MainApi>, handlerOf: (topic: string) => LoadedHandler) {
+  constructor(
+    settings: WorkerSettings,
+    main: Link<MainApi>,
+    handlerOf: (topic: string) => LoadedHandler,
+    orderBy: OrderBy,
+  ) {
+    this.#orderBy = orderBy
     this.#settings = settings
     this.#main = main
     this.#handlerOf = handlerOf
@@ -43,20 +51,32 @@ export class Splitter {
       // Each piece of a segment crosses threads twice, so few large ones cost less.
       const limits = { ...this.#settings.read, segmentBytes: maxBytes / 4, borrow: !byHandler }
       const chunk = new OpenedChunk(begin.chunk, slots, limits, (batch) => this.#main.tell('unreadable', feed, batch))
-      this.#open.set(feed, { feed, chunk, slots, handler, byHandler, dropped: new AbortController() })
+      this.#open.set(feed, {
+        feed,
+        chunk,
+        slots,
+        handler,
+        byHandler,
+        blames: begin.blames,
+        dropped: new AbortController(),
+      })
     }
     const open = this.#open.get(feed)!
     const piecesByThread = Array.from({ length: this.#settings.threads }, (): Piece[] => [])
-    for (let bytes = 0; bytes < maxBytes && !open.chunk.done; ) {
-      const segment = open.chunk.next()
+    for (let bytes = 0; bytes < maxBytes; ) {
+      const segment = open.waiting?.segment ?? (open.chunk.done ? undefined : open.chunk.next())
       if (segment === undefined) break
       const lanes = open.byHandler ? await this.#lanesByHandler(segment, open) : this.#lanesByKey(segment)
-      open.dropped.signal.throwIfAborted()
+      if (lanes === undefined) return moving({ piecesByThread, next: 'wait' }, piecesByThread.flat())
       this.#deal(segment, lanes, open.slots, piecesByThread)
       bytes += segment.size
     }
     if (open.chunk.done) this.#open.delete(feed)
-    return moving({ piecesByThread, done: open.chunk.done }, piecesByThread.flat())
+    return moving({ piecesByThread, next: open.chunk.done ? 'done' : 'step' }, piecesByThread.flat())
+  }
+
+  async ready(feed: number): Promise<void> {
+    await this.#open.get(feed)?.waiting?.lanes
   }
 
   drop(feed: number): void {
@@ -75,38 +95,15 @@ export class Splitter {
     return lanes
   }
 
-  /** A record whose key cannot be told gets a negative lane, and fails when it runs. */
-  async #lanesByHandler(segment: Segment, open: OpenSplit): Promise<Float64Array> {
-    const lanes = this.#lanesByKey(segment)
-    const { decoder, definition } = open.handler
-    for (let i = 0, failures = 0; i < lanes.length; ) {
-      try {
-        const record = decoder.decode(segment, i)
-        lanes[i] = this.#laneOfKey(definition.orderBy!(record instanceof Promise ? await record : record))
-      } catch (error) {
-        if (isTransient(error)) {
-          await this.#waitOut(error, ++failures, segment.offset(i), open)
-          continue
-        }
-        lanes[i] = -1 - lanes[i]!
-      }
-      failures = 0
-      i++
-    }
+  /** Undefined if they take too long for this step. */
+  async #lanesByHandler(segment: Segment, open: OpenSplit): Promise<Float64Array | undefined> {
+    open.waiting ??= { segment, lanes: this.#orderBy.assign(this.#lanesByKey(segment), segment, open) }
+    const { lanes } = open.waiting
+    const settled = await settlesWithin(STEP_WAIT_MS, lanes)
+    open.dropped.signal.throwIfAborted()
+    if (!settled) return undefined
+    open.waiting = undefined
     return lanes
-  }
-
-  async #waitOut(error: unknown, attempt: number, offset: bigint, { feed, dropped }: OpenSplit): Promise<void> {
-    this.#main.tell('failed', feed, { offset, attempt, error: reportError(error), outcome: 'retry' })
-    await sleep(backoffMs(error, attempt, this.#settings.retry, Math.random()), undefined, { signal: dropped.signal })
-  }
-
-  #laneOfKey(key: unknown): number {
-    const seed = this.#settings.hashSeed
-    if (key === null || key === undefined) return laneOf(new Uint8Array(0), 0, -1, seed)
-    if (typeof key === 'object' && !(key instanceof Uint8Array)) throw new TypeError('An object cannot be a key.')
-    const bytes = key instanceof Uint8Array ? key : Buffer.from(String(key))
-    return laneOf(bytes, 0, bytes.length, seed)
   }
 
   #inTurn(): number {

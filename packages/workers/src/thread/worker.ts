@@ -12,6 +12,7 @@ import { compact } from './lanes/compact.ts'
 import { Feed } from './lanes/feed.ts'
 import { Scheduler } from './lanes/scheduler.ts'
 import { type HandlerSource, loadHandlers, preload } from './load-handler.ts'
+import { OrderBy } from './order-by.ts'
 import { DeadLetters } from './output/dead-letters.ts'
 import { Outbox } from './output/outbox.ts'
 import { Executor } from './run/executor.ts'
@@ -58,7 +59,12 @@ export class Worker implements WorkerApi {
     this.#scheduler = scheduler
     this.#handlers = new HandlerSet(threadLogger(main, thread, options.logLevel))
     this.#executor = new Executor({ thread, memory, tuning, scheduler, outcomes, invoke })
-    this.#splitter = new Splitter(settings, main, (topic) => this.#handlers.of(topic))
+    this.#splitter = new Splitter(
+      settings,
+      main,
+      (topic) => this.#handlers.of(topic),
+      new OrderBy(settings, main, memory, thread),
+    )
     this.#timeouts = new Timeouts(settings.timeoutMs, main)
   }
 
@@ -82,6 +88,10 @@ export class Worker implements WorkerApi {
 
   split(job: SplitJob): Promise<SplitResult> {
     return this.#splitter.split(job)
+  }
+
+  splitReady(feed: number): Promise<void> {
+    return this.#splitter.ready(feed)
   }
 
   wake(feed: number): void {

@@ -154,11 +154,9 @@ export class History {
     const story = this.storyOf(name)
     this.note(`the dead letter of ${name} is written`)
     story.deadLetters++
-    const { delivery, actions, drainTimeoutMs, threads } = this.#world.scenario
+    const { delivery, actions } = this.#world.scenario
     const killed = actions.some(([, action]) => action.do === 'kill thread')
-    // What still runs alone on a healthy thread when the drain ends looks like what ran alone on the dead one.
-    const cutOff = threads > 1 && drainTimeoutMs < 1000
-    const mayShareBlame = delivery === 'at-most-once' || killed || cutOff
+    const mayShareBlame = delivery === 'at-most-once' || killed
     const blameless = blamelessScripts.some((script) => script === story.record.script)
     this.check(!blameless || mayShareBlame, 'only a record at fault is dead-lettered', name)
     this.#checkOnce(story)

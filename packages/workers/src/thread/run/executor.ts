@@ -1,4 +1,5 @@
 import { State } from '../../protocol/chunk-states.ts'
+import type { CulpritNote } from '../../protocol/culprit.ts'
 import { reportError } from '../../protocol/error-report.ts'
 import type { CallSample } from '../../protocol/messages.ts'
 import { Counter, type PoolMemory } from '../../protocol/pool-memory.ts'
@@ -52,6 +53,7 @@ export class Executor {
   readonly #permits: Permits
   readonly #rate: RateLimit
   readonly #counters: Float64Array
+  readonly #alone: CulpritNote
   #closed = false
   #growing = false
   /** Work that must have the thread to itself, waiting for that or running. */
@@ -69,6 +71,7 @@ export class Executor {
     this.#outcomes = outcomes
     this.invoke = invoke
     this.#counters = memory.counters[thread]!
+    this.#alone = memory.culprits[thread]!.alone
     this.#permits = new Permits(memory, thread, tuning.concurrency, () => this.notify())
     this.#rate = new RateLimit(memory.rateClock)
     this.tune(tuning)
@@ -181,7 +184,9 @@ export class Executor {
       if (this.runners.size > 1) return undefined
     }
     if (this.#rate.active) this.#rate.spend(work instanceof Call ? 1 : work.calls.length)
-    return begin(work)
+    const attempt = begin(work)
+    if (work.alone) this.#alone.name(attempt.call.feed.id, attempt.call.offset)
+    return attempt
   }
 
   #mayStart(): boolean {
@@ -202,6 +207,7 @@ export class Executor {
   }
 
   #endExclusive(): void {
+    this.#alone.clear()
     this.#exclusive = undefined
     this.notify()
   }
@@ -248,7 +254,7 @@ function begin(work: Work): Attempt {
 
 function beginCall(call: Call, counts: boolean): number {
   call.feed.running.add()
-  call.mark(call.alone ? State.runningAlone : State.running)
+  call.mark(State.running)
   return counts && call.failure === undefined ? ++call.attempts : call.attempts
 }
 

@@ -32,7 +32,7 @@ async function invokeBatch(attempt: Attempt, calls: readonly Call[]): Promise<un
     try {
       let record = decode(call)
       if (record instanceof Promise) record = await record
-      if (call.lane.id < 0) throw orderByFailure(call, record)
+      if (call.lane.id < 0 && call.failure === undefined) throw orderByFailure(call, record)
       records.push(record)
     } catch (error) {
       attempt.failCall(call, error)

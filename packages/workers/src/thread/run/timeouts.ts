@@ -1,9 +1,8 @@
 import { HeddleError } from '@heddle/core/errors'
-import { State } from '../../protocol/chunk-states.ts'
 import { reportError } from '../../protocol/error-report.ts'
 import type { Link } from '../../protocol/link.ts'
 import type { MainApi } from '../../protocol/messages.ts'
-import { abortGraceMs } from '../../protocol/settings.ts'
+import { abortGraceMs, sweepIntervalMs } from '../../protocol/settings.ts'
 import type { Attempt } from './attempt.ts'
 import type { Runner } from './executor.ts'
 
@@ -11,13 +10,19 @@ import type { Runner } from './executor.ts'
 export class Timeouts {
   readonly #timeoutMs: number
   readonly #main: Link<MainApi>
+  /** Leaves out most of the time for which the thread was blocked, since the handlers that waited are not to blame. */
+  #clock = 0
+  #sweptAt = 0
 
   constructor(timeoutMs: number, main: Link<MainApi>) {
     this.#timeoutMs = timeoutMs
     this.#main = main
   }
 
-  sweep(runners: Iterable<Runner>, now: number): void {
+  sweep(runners: Iterable<Runner>, time: number): void {
+    this.#clock += Math.min(time - this.#sweptAt, 2 * sweepIntervalMs(this.#timeoutMs))
+    this.#sweptAt = time
+    const now = this.#clock
     for (const { attempt } of runners) {
       if (attempt === undefined || attempt.extras?.lookingUp) continue
       attempt.sighting ??= { since: now, stage: 'running' }
@@ -34,9 +39,9 @@ export class Timeouts {
 
   #giveUp(attempt: Attempt, now: number): void {
     attempt.sighting = { since: now, stage: 'hung' }
-    const { calls } = attempt
-    if (calls.length === 1) calls[0]!.mark(State.runningAlone)
+    const { calls, call } = attempt
+    const culprit = calls.length === 1 ? { feed: call.feed.id, offset: call.offset } : undefined
     const message = `The handler took more than ${this.#timeoutMs} ms and ignored its aborted signal.`
-    this.#main.tell('hung', reportError(new HeddleError('HEDDLE_HANDLER_TIMEOUT', message)), calls.length === 1)
+    this.#main.tell('hung', reportError(new HeddleError('HEDDLE_HANDLER_TIMEOUT', message)), culprit)
   }
 }

@@ -78,6 +78,8 @@ export class FakePartition implements OwnedPartition {
     this.fetchMore()
   }
 
+  readonly latestEpoch = -1
+
   epochBefore() {
     return -1
   }
