@@ -188,7 +188,9 @@ export class Processor extends EventEmitter<ProcessorEvents> {
     const ends = new LogEnds(source)
     ownership.ends = ends
     const check = (): void => {
-      if (this.#state === 'running' && ends.reached(ownership.assignments.values())) this.#beginStop()
+      if (this.#state !== 'running') return
+      if (ends.reached(ownership.assignments.values())) this.#beginStop()
+      else ends.shed(ownership.assignments.values())
     }
     this.#timers.push(setInterval(check, END_CHECK_MS))
   }

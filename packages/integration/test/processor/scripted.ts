@@ -93,6 +93,8 @@ export const single = defineHandler(import.meta.url, { ...common, handle })
 
 export const byAccount = defineHandler(import.meta.url, { ...common, handle, orderBy: ({ value }) => value.account.id })
 
+let hangs = 0
+
 /** Misbehaves before the record has a lane: in its deserializer, or in `orderBy`. */
 const keying = {
   ...common,
@@ -100,7 +102,8 @@ const keying = {
     deserialize(bytes) {
       const step = JSON.parse(bytes)
       if (step.keying === 'outage') return Promise.reject(Object.assign(errors.plain(), { transient: true }))
-      return step.keying === 'hang' ? new Promise(() => {}) : step
+      if (step.keying === 'slow service') return sleep(600_000, step, { ref: false })
+      return step.keying === 'hang twice' && hangs++ < 2 ? new Promise(() => {}) : step
     },
   },
   orderBy({ key, value }) {

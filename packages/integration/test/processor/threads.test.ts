@@ -164,7 +164,6 @@ describe.concurrent('finding the key of a record', () => {
     ['exit', 'at-least-once', keyedSingly, 'HEDDLE_THREAD_DIED'],
     ['exit', 'at-most-once', keyedInBatches, 'HEDDLE_THREAD_DIED'],
     ['loop', 'at-least-once', keyedSingly, 'HEDDLE_HANDLER_TIMEOUT'],
-    ['hang', 'at-least-once', keyedSingly, 'HEDDLE_HANDLER_TIMEOUT'],
   ])('may %s under %s, and only that record is dead-lettered', async ([keying, delivery, handler, code], t) => {
     const s = await scene(t)
     const dead = await rig.createTopic(1)
@@ -175,6 +174,32 @@ describe.concurrent('finding the key of a record', () => {
     await s.waitForCommit([3n])
     expect(await lettersIn(dead)).toMatchObject([{ offset: 1n, code }])
     expect(doneOnce(s)).toEqual([0, 2])
+  })
+
+  test('is tried again after a timeout, which is no fault of the record', async (t) => {
+    const s = await scene(t)
+    const dead = await rig.createTopic(1)
+    await s.produce([{ key: 'a', keying: 'hang twice' }, { key: 'a' }])
+    const options = { threads: 1, ordering: 'key', timeoutMs: 1000, retry: { maxAttempts: 1 } }
+    await s.runToEnd({ ...options, handler: keyedSingly, deadLetter: { topic: dead } })
+    expect(s.offsets('done')).toEqual([0, 1])
+  })
+
+  test('is not done again for a record that an earlier owner finished', async (t) => {
+    const s = await scene(t)
+    const dead = await rig.createTopic(1)
+    await s.produce([
+      { key: 'a', after: 1 },
+      { key: 'b', keying: 'exit' },
+    ])
+    const options = { threads: 1, ordering: 'key', handler: keyedSingly, retry: { maxAttempts: 1 } }
+    const first = await s.start({ ...options, drainTimeoutMs: 200, deadLetter: { topic: dead } })
+    await until(() => first.status().totals.deadLetters === 1)
+    await first.commitSync()
+    await first.stop().catch(() => {})
+    s.open(1)
+    const second = await s.runToEnd({ ...options, deadLetter: { topic: dead } })
+    expect(second.status().totals.threadRestarts).toBe(0)
   })
 
   test('is timed for each record, not for all that were fetched together', async (t) => {

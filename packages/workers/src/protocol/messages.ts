@@ -65,8 +65,9 @@ export interface SplitJob {
 
 export interface SplitResult {
   readonly piecesByThread: readonly Piece[][]
-  /** `wait`: the next step would only wait for the user's code, so `splitReady` comes first. */
-  readonly next: 'step' | 'wait' | 'done'
+  /** The size of a segment that is open and waits for its keys. If there is one, `dealWaiting` comes next. */
+  readonly waitingBytes: number
+  readonly done: boolean
 }
 
 export interface UnreadableBatch {
@@ -98,7 +99,7 @@ export interface WorkerApi {
   start(): Promise<{ tracing: boolean }>
   run(job: PartJob): void
   split(job: SplitJob): Promise<SplitResult>
-  splitReady(feed: number): Promise<void>
+  dealWaiting(feed: number): Promise<SplitResult>
   /** The feed's limits have risen. */
   wake(feed: number): void
   /** Resolves when none of the feed's records is in a handler. */

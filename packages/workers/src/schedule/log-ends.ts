@@ -10,6 +10,7 @@ export class LogEnds {
   shortfall: HeddleError | undefined
   readonly #source: Pick<ChunkSource, 'listOffsets' | 'group'>
   readonly #ends = new Map<string, bigint>()
+  readonly #shedding = new Set<Assignment>()
   #reached = false
 
   constructor(source: Pick<ChunkSource, 'listOffsets' | 'group'>) {
@@ -29,6 +30,22 @@ export class LogEnds {
       assignment.pass.broken || this.#left(assignment, State.handled) !== 0
     this.#reached ||= this.#source.group.settled && ![...assignments].some(short)
     return this.#reached
+  }
+
+  /** Drops what finished partitions have fetched past their ends, which would keep the budget from those that lag. */
+  shed(assignments: Iterable<Assignment>): void {
+    for (const assignment of assignments) {
+      const { endOffset = 0n, bufferedBytes } = assignment.owned
+      const end = this.#ends.get(assignment.name)
+      if (end === undefined || endOffset <= end || bufferedBytes === 0) continue
+      if (this.#left(assignment, State.finished) !== 0 || this.#shedding.has(assignment)) continue
+      this.#shedding.add(assignment)
+      // One that fails is tried again at the next look.
+      void assignment
+        .seek(end)
+        .catch(() => {})
+        .then(() => this.#shedding.delete(assignment))
+    }
   }
 
   remaining(assignments: Iterable<Assignment>): number | undefined {

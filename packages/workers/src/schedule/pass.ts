@@ -89,6 +89,7 @@ export class Pass {
   #change: PromiseWithResolvers<void> | undefined
   #queuedBytes = 0
   #heldBytes = 0
+  #undealtBytes = 0
   #stateBytes = 0
 
   constructor(options: PassOptions, context: PassContext) {
@@ -129,7 +130,10 @@ export class Pass {
     if (this.stage === 'dropped') return
     if (offset === undefined) this.ceilings.delete(name)
     else this.ceilings.set(name, offset)
-    if (name === 'pause') this.#hold(0)
+    if (name === 'pause') {
+      this.#hold(0)
+      this.#announceChange()
+    }
     if (this.#applyCeilings() === CLOSED) return
     for (const thread of this.threads) thread.link.tell('wake', this.id)
   }
@@ -143,7 +147,7 @@ export class Pass {
   /** Queues what the source has fetched. Taking a chunk and recording it are one step, so no commit can pass it. */
   pull(): void {
     if (this.stage === 'dropped') return
-    while (this.#queuedBytes < QUEUED_BYTES) {
+    while (this.#queuedBytes < QUEUED_BYTES && !this.#hasTakenAll()) {
       const chunk = this.owned.take()
       if (chunk === undefined) break
       this.firstOffset ??= chunk.baseOffset
@@ -151,6 +155,7 @@ export class Pass {
       if (chunk.bytes.length === 0) this.owned.release(chunk)
       else this.#enqueue(chunk, this.progress.add(chunk.baseOffset, chunk.nextOffset))
     }
+    if (this.#hasTakenAll()) this.owned.pause()
     if (this.ceilings.has('committed') && !this.progress.idle) this.#context.commits.demand()
     else this.#context.commits.changed()
   }
@@ -169,6 +174,12 @@ export class Pass {
     this.#hold(bytes)
     const blames = this.blamesIn(chunk)
     return { feed: this.id, part, topic, partition, baseOffset: chunk.baseOffset, states: chunk.states!.memory, blames }
+  }
+
+  /** Sets what a thread has opened and cannot deal out yet. */
+  holdUndealt(bytes: number): void {
+    this.#hold(bytes - this.#undealtBytes)
+    this.#undealtBytes = bytes
   }
 
   blamesIn(chunk: OpenChunk): PartHeader['blames'] {
@@ -225,6 +236,10 @@ export class Pass {
     this.#holdStates(-this.#stateBytes)
     this.#dispatcher.update?.()
     this.#announceChange()
+  }
+
+  #hasTakenAll(): boolean {
+    return (this.owned.position ?? -1n) >= (this.ceiling('end') ?? Infinity)
   }
 
   #enqueue(chunk: Chunk, open: OpenChunk): void {

@@ -42,38 +42,43 @@ export class SplitChunks implements Dispatcher {
     splits.set(splitter, (splits.get(splitter) ?? 0) + 1)
     try {
       let begin: SplitJob['begin'] = { chunk, states: open.states!.memory, blames: pass.blamesIn(open) }
-      for (let next: SplitResult['next'] = 'step'; next !== 'done'; begin = undefined) {
-        if (next === 'wait') await threads[splitter.index]!.link.ask('splitReady', pass.id)
-        await pass.until(() => !pass.broken && this.#hasRoom())
-        next = await this.#inflated.withRoom(pass.signal, () => this.#step(threads, splitter, open, begin))
+      const { link } = threads[splitter.index]!
+      const forward = async (asked: Promise<SplitResult>): Promise<SplitResult> =>
+        this.#forward(await asked, threads, open)
+      // A paused partition is not counted, so what it opened would be beyond the budget.
+      const paused = (): boolean => pass.ceilings.has('pause')
+      for (let done = false; !done; ) {
+        await pass.until(() => !pass.broken && !paused() && this.#hasRoom())
+        const step = await this.#inflated.withRoom(pass.signal, async () =>
+          paused() ? undefined : forward(link.ask('split', this.#job(begin))),
+        )
+        if (step === undefined) continue
+        begin = undefined
+        // What waits is counted already, so it needs no room.
+        done = (step.waitingBytes > 0 ? await forward(link.ask('dealWaiting', pass.id)) : step).done
       }
     } finally {
       splits.set(splitter, splits.get(splitter)! - 1)
     }
   }
 
-  async #step(
-    threads: readonly Thread[],
-    splitter: Slot,
-    open: OpenChunk,
-    begin: SplitJob['begin'],
-  ): Promise<SplitResult['next']> {
+  #job(begin: SplitJob['begin']): SplitJob {
+    const { id, owned, signal } = this.#pass
+    signal.throwIfAborted()
+    return { feed: id, begin, maxBytes: Math.min(STEP_BYTES, owned.share / 2, this.#inflated.splitBytes) }
+  }
+
+  #forward(result: SplitResult, threads: readonly Thread[], open: OpenChunk): SplitResult {
     const pass = this.#pass
     pass.signal.throwIfAborted()
-    const maxBytes = Math.min(STEP_BYTES, pass.owned.share / 2, this.#inflated.splitBytes)
-    const { piecesByThread, next } = await threads[splitter.index]!.link.ask('split', {
-      feed: pass.id,
-      begin,
-      maxBytes,
-    })
-    pass.signal.throwIfAborted()
-    piecesByThread.forEach((pieces, index) => {
+    pass.holdUndealt(result.waitingBytes)
+    result.piecesByThread.forEach((pieces, index) => {
       if (pieces.length === 0) return
       const thread = threads[index]!
       const bytes = pieces.reduce((sum, piece) => sum + piece.bytes.length, 0)
       thread.link.tell('run', moving({ ...pass.addPart(open, thread, bytes), pieces }, pieces))
     })
-    return next
+    return result
   }
 
   /** Within the partition's share, and some thread has opened all that it was sent. */

@@ -3,6 +3,7 @@ import { HeddleError } from '@heddle/core/errors'
 import type { KafkaRecord } from '@heddle/core/records/record'
 import type { Segment } from '@heddle/core/records/segment'
 import { backoffMs, isTransient } from '../failures/retry-choice.ts'
+import { State } from '../protocol/chunk-states.ts'
 import type { CulpritNote } from '../protocol/culprit.ts'
 import { reportError } from '../protocol/error-report.ts'
 import type { Link } from '../protocol/link.ts'
@@ -16,6 +17,7 @@ import type { LoadedHandler } from './loaded-handler.ts'
 export interface KeyedChunk {
   readonly feed: number
   readonly handler: LoadedHandler
+  readonly slots: Uint8Array
   readonly blames: ReadonlyMap<number, Blame> | undefined
   readonly dropped: AbortController
 }
@@ -37,14 +39,16 @@ export class OrderBy {
   /** Replaces the lanes of the records' own keys. One whose key cannot be told is made negative, and fails when it runs. */
   async assign(lanes: Float64Array, segment: Segment, chunk: KeyedChunk): Promise<Float64Array> {
     for (let i = 0; i < lanes.length; i++) {
+      const slot = segment.slot(i)
+      if (chunk.slots[slot] === State.finished) continue
       let lane: number | undefined
-      for (let attempt = 1; lane === undefined && !chunk.blames?.get(segment.slot(i))?.unkeyed; attempt++) {
+      for (let attempt = 1; lane === undefined && !chunk.blames?.get(slot)?.unkeyed; attempt++) {
         try {
           const found = this.#laneOf(segment, i, chunk)
           lane = found instanceof Promise ? await found : found
         } catch (error) {
           chunk.dropped.signal.throwIfAborted()
-          if (!this.#mayRetry(error, attempt)) break
+          if (!isTransient(error)) break
           await this.#waitOut(error, attempt, segment.offset(i), chunk)
         }
       }
@@ -63,9 +67,12 @@ export class OrderBy {
       )
     const record = this.#blaming(feed, offset, () => handler.decoder.decode(segment, i))
     if (!(record instanceof Promise)) return ask(record)
-    const late = (): Error =>
-      new HeddleError('HEDDLE_HANDLER_TIMEOUT', `The deserializer took more than ${timeoutMs} ms.`)
-    return withDeadline(timeoutMs, late, [dropped.signal], (signal) => abortable(record, signal)).then(ask)
+    return withDeadline(
+      timeoutMs,
+      () => lateness(timeoutMs),
+      [dropped.signal],
+      (signal) => abortable(record, signal),
+    ).then(ask)
   }
 
   /** Nothing else runs on the thread meanwhile, so if it dies, this record did it. */
@@ -79,15 +86,16 @@ export class OrderBy {
     }
   }
 
-  #mayRetry(error: unknown, attempt: number): boolean {
-    const timedOut = error instanceof HeddleError && error.code === 'HEDDLE_HANDLER_TIMEOUT'
-    return timedOut ? attempt < this.#settings.retry.maxAttempts : isTransient(error)
-  }
-
   async #waitOut(error: unknown, attempt: number, offset: bigint, { feed, dropped }: KeyedChunk): Promise<void> {
     this.#main.tell('failed', feed, { offset, attempt, error: reportError(error), outcome: 'retry' })
     await sleep(backoffMs(error, attempt, this.#settings.retry, Math.random()), dropped.signal)
   }
+}
+
+/** Transient, because a slow service says nothing about the record, and giving up would put it out of its key's order. */
+function lateness(timeoutMs: number): HeddleError {
+  const error = new HeddleError('HEDDLE_HANDLER_TIMEOUT', `The deserializer took more than ${timeoutMs} ms.`)
+  return Object.assign(error, { transient: true })
 }
 
 function laneOfKey(key: unknown, seed: number): number {

@@ -10,12 +10,11 @@ import { cutPiece } from './lanes/piece.ts'
 import type { LoadedHandler } from './loaded-handler.ts'
 import type { KeyedChunk, OrderBy } from './order-by.ts'
 
-/** A step that waits longer for `orderBy` ends, and gives its room to other partitions. */
+/** A step that waits longer for `orderBy` ends, and gives its turn to other partitions. */
 const STEP_WAIT_MS = 50
 
 interface OpenSplit extends KeyedChunk {
   readonly chunk: OpenedChunk
-  readonly slots: Uint8Array
   /** Its lanes come from the handler's `orderBy`. */
   readonly byHandler: boolean
   /** A segment that the last step left waiting for its lanes. */
@@ -62,26 +61,40 @@ export class Splitter {
       })
     }
     const open = this.#open.get(feed)!
-    const piecesByThread = Array.from({ length: this.#settings.threads }, (): Piece[] => [])
-    for (let bytes = 0; bytes < maxBytes; ) {
-      const segment = open.waiting?.segment ?? (open.chunk.done ? undefined : open.chunk.next())
+    const piecesByThread = this.#noPieces()
+    for (let bytes = 0; bytes < maxBytes && !open.chunk.done; ) {
+      const segment = open.chunk.next()
       if (segment === undefined) break
       const lanes = open.byHandler ? await this.#lanesByHandler(segment, open) : this.#lanesByKey(segment)
-      if (lanes === undefined) return moving({ piecesByThread, next: 'wait' }, piecesByThread.flat())
+      if (lanes === undefined) break
       this.#deal(segment, lanes, open.slots, piecesByThread)
       bytes += segment.size
     }
-    if (open.chunk.done) this.#open.delete(feed)
-    return moving({ piecesByThread, next: open.chunk.done ? 'done' : 'step' }, piecesByThread.flat())
+    return this.#result(open, piecesByThread)
   }
 
-  async ready(feed: number): Promise<void> {
-    await this.#open.get(feed)?.waiting?.lanes
+  async dealWaiting(feed: number): Promise<SplitResult> {
+    const open = this.#open.get(feed)!
+    const { segment, lanes } = open.waiting!
+    const piecesByThread = this.#noPieces()
+    this.#deal(segment, await lanes, open.slots, piecesByThread)
+    open.waiting = undefined
+    return this.#result(open, piecesByThread)
   }
 
   drop(feed: number): void {
     this.#open.get(feed)?.dropped.abort()
     this.#open.delete(feed)
+  }
+
+  #noPieces(): Piece[][] {
+    return Array.from({ length: this.#settings.threads }, () => [])
+  }
+
+  #result({ feed, chunk, waiting }: OpenSplit, piecesByThread: Piece[][]): SplitResult {
+    const done = chunk.done && waiting === undefined
+    if (done) this.#open.delete(feed)
+    return moving({ piecesByThread, waitingBytes: waiting?.segment.size ?? 0, done }, piecesByThread.flat())
   }
 
   #lanesByKey(segment: Segment): Float64Array {
@@ -97,13 +110,12 @@ export class Splitter {
 
   /** Undefined if they take too long for this step. */
   async #lanesByHandler(segment: Segment, open: OpenSplit): Promise<Float64Array | undefined> {
-    open.waiting ??= { segment, lanes: this.#orderBy.assign(this.#lanesByKey(segment), segment, open) }
-    const { lanes } = open.waiting
+    const lanes = this.#orderBy.assign(this.#lanesByKey(segment), segment, open)
     const settled = await settlesWithin(STEP_WAIT_MS, lanes)
     open.dropped.signal.throwIfAborted()
-    if (!settled) return undefined
-    open.waiting = undefined
-    return lanes
+    if (settled) return lanes
+    open.waiting = { segment, lanes }
+    return undefined
   }
 
   #inTurn(): number {

@@ -20,7 +20,7 @@ import { Failures } from './run/failures.ts'
 import { invoke } from './run/invoke.ts'
 import { Outcomes } from './run/outcomes.ts'
 import { Timeouts } from './run/timeouts.ts'
-import { allDropped, Timers } from './run/timers.ts'
+import { Timers } from './run/timers.ts'
 import { traced } from './run/tracing.ts'
 import { Splitter } from './splitter.ts'
 import { threadLogger } from './thread-logger.ts'
@@ -90,8 +90,8 @@ export class Worker implements WorkerApi {
     return this.#splitter.split(job)
   }
 
-  splitReady(feed: number): Promise<void> {
-    return this.#splitter.ready(feed)
+  dealWaiting(feed: number): Promise<SplitResult> {
+    return this.#splitter.dealWaiting(feed)
   }
 
   wake(feed: number): void {
@@ -117,7 +117,7 @@ export class Worker implements WorkerApi {
     this.#outbox.drop(feed)
     this.#timers.forgetDropped()
     for (const { attempt } of this.#executor.runners) {
-      if (attempt === undefined || !allDropped(attempt.calls)) continue
+      if (!attempt?.calls.some((call) => call.feed === feed)) continue
       attempt.abort(new HeddleError('HEDDLE_PARTITION_RELEASED', 'The partition was released while the handler ran.'))
     }
     await feed.running.zero()
@@ -144,6 +144,8 @@ export class Worker implements WorkerApi {
     this.#options.memory.counters[this.#options.thread]![Counter.pulse]!++
     this.#timeouts.sweep(this.#executor.runners, performance.now())
     for (const feed of this.#feeds.values()) if (feed.parts.size > 0) compact(feed)
+    // Asked again and again, since a commit that holds only other partitions' progress uses up the demand.
+    if (this.#feeds.values().some((feed) => feed.full)) this.#main.tell('needsCommit')
     this.#sendSamples()
   }
 
