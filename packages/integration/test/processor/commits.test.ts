@@ -85,6 +85,37 @@ describe.concurrent('at-most-once', () => {
     expect(processor.status().totals.lost).toBe(0)
   })
 
+  test('a stop rejects if it cannot give back what was not started', async (t) => {
+    const s = await scene(t)
+    const proxy = await startProxy({ test: t })
+    await s.produce(range(100).map((n) => ({ gate: n === 5 ? 1 : 0 })))
+    const options = { ...inline, delivery, atMostOnceWindow: 20, drainTimeoutMs: 500 }
+    const processor = await s.start({ ...options, brokers: proxy.brokers })
+    await until(() => processor.status().partitions[0]?.committed === 25n)
+    proxy.drop('OffsetCommit', { on: 'request' })
+    const stopped = processor.stop()
+    s.open(1)
+    await expect(stopped).rejects.toMatchObject({
+      code: 'HEDDLE_UNCLEAN_STOP',
+      message: expect.stringContaining('lost'),
+    })
+    expect(await s.committed()).toEqual([25n])
+    expect(processor.status().totals.lost).toBe(19)
+  })
+
+  test('a stop rejects if an unanswered commit may have passed what was not started', async (t) => {
+    const s = await scene(t)
+    const proxy = await startProxy({ test: t })
+    const processor = await s.start({ ...inline, delivery, drainTimeoutMs: 500, brokers: proxy.brokers })
+    await until(() => processor.status().partitions[0]?.committed === 0n)
+    const held = proxy.hold('OffsetCommit')
+    await s.produce([{}, {}])
+    await held.reached
+    await expect(processor.stop()).rejects.toMatchObject({ code: 'HEDDLE_UNCLEAN_STOP' })
+    expect(await s.committed()).toEqual([2n])
+    expect(s.of('enter')).toEqual([])
+  })
+
   test('starts nothing until the commit is acknowledged', async (t) => {
     const s = await scene(t)
     const proxy = await startProxy({ test: t })

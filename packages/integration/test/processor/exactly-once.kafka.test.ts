@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { commitManually } from 'heddle'
 import { describe, expect, test } from 'vitest'
 import { rig, startProxy, until } from '../../src/rig.ts'
 import { range, scene } from './scene.ts'
@@ -7,12 +8,27 @@ import { batched } from './scripted.ts'
 const delivery = 'exactly-once'
 const read = async (topic) => (await rig.readTopic(topic)).map(({ value }) => JSON.parse(value))
 
+/** The offset of the record that each output came from, once there are `count` outputs. */
+async function sourceOffsets(topic, count) {
+  await until(async () => (await read(topic)).length >= count, { what: `${count} outputs` })
+  return (await read(topic)).map(({ offset }) => offset)
+}
+
 function expectOnceInOrder(outputs, count) {
   expect(outputs).toHaveLength(count)
   for (const lane of Map.groupBy(outputs, ({ partition, key }) => `${partition}${key}`).values()) {
     expect(lane.find(({ offset }, i) => i > 0 && offset <= lane[i - 1].offset)).toBeUndefined()
   }
 }
+
+/** Options under which a transaction fails if the proxy holds one of its requests. */
+const impatient = ({ brokers }) => ({
+  delivery,
+  threads: 0,
+  brokers,
+  kafka: { 'transaction.timeout.ms': 1500, 'request.timeout.ms': 3000 },
+})
+const abortNext = (proxy) => proxy.hold('TxnOffsetCommit', { on: 'request', times: 1 })
 
 describe.concurrent('exactly-once', () => {
   test.for([
@@ -70,13 +86,93 @@ describe.concurrent('exactly-once', () => {
     const proxy = await startProxy({ test: t })
     const fault = proxy.hold(api, { on, times: 1 })
     await s.produce(range(20).map(() => ({ key: 'k', emit: out })))
-    const kafka = { 'transaction.timeout.ms': 1500, 'request.timeout.ms': 3000 }
-    const processor = await s.start({ delivery, threads: 0, brokers: proxy.brokers, kafka })
+    const processor = await s.start(impatient(proxy))
     await fault.reached
     await until(() => processor.status().totals.commitFailures > 0)
     await s.produce([{ key: 'k', emit: out }])
     await s.waitForCommit([21n])
     expectOnceInOrder(await until(async () => (await read(out)).length >= 21 && read(out)), 21)
+  })
+
+  test('a run to the end rejects if a transaction aborts while it stops', async (t) => {
+    const s = await scene(t)
+    const out = await rig.createTopic(1)
+    const proxy = await startProxy({ test: t })
+    await s.produce(range(10).map((n) => ({ key: 'k', emit: out, gate: n === 5 ? 1 : 0 })))
+    const processor = s.create({ ...impatient(proxy), commit: commitManually() })
+    const outcome = processor.run({ untilEnd: true }).catch((error) => error)
+    await s.waitFor('enter', 6)
+    const fault = abortNext(proxy)
+    processor.commitAsync()
+    await fault.reached
+    s.open(1)
+    expect(await outcome).toMatchObject({ code: 'HEDDLE_UNCLEAN_STOP' })
+    expect(await s.committed()).toEqual([-1n])
+    expect(await read(out)).toEqual([])
+  })
+
+  test('a replay that ends at the committed offset has its outputs committed', async (t) => {
+    const s = await scene(t)
+    const out = await rig.createTopic(1)
+    await s.produce(range(10).map(() => ({ key: 'k', emit: out })))
+    const processor = await s.start({ delivery, threads: 0, commit: commitManually() })
+    await s.waitFor('done', 10)
+    await processor.commitSync()
+    await processor.seek({ topic: s.topic, partition: 0 }, 0n)
+    await s.waitFor('done', 20)
+    await processor.stop()
+    expect(await s.committed()).toEqual([10n])
+    expect(await sourceOffsets(out, 20)).toEqual([...range(10), ...range(10)])
+  })
+
+  test("a seek is stored when it overtakes another's unanswered transaction", async (t) => {
+    const s = await scene(t)
+    const place = { topic: s.topic, partition: 0 }
+    const proxy = await startProxy({ test: t })
+    await s.produce([{}, {}])
+    const processor = await s.start(impatient(proxy))
+    await until(() => processor.status().partitions[0]?.committed === 2n)
+    const fault = proxy.hold('EndTxn', { times: 1 })
+    await processor.seek(place, 'earliest')
+    processor.pause()
+    await fault.reached
+    await processor.seek(place, 2n)
+    await until(() => processor.status().totals.commitFailures > 0)
+    await processor.stop()
+    await s.runToEnd({ delivery, threads: 0 })
+    expect(s.offsets('done')).toEqual([0, 1])
+  })
+
+  describe('a seek whose transaction aborts', () => {
+    /** Records 0 to 9 are finished and uncommitted, and 10 is blocked. */
+    async function blockedAtTen(t) {
+      const s = await scene(t)
+      const out = await rig.createTopic(1)
+      const proxy = await startProxy({ test: t })
+      await s.produce(range(12).map((n) => ({ key: 'k', emit: out, fail: n === 10 ? 99 : 0, error: 'final' })))
+      const processor = await s.start({ ...impatient(proxy), commit: commitManually() })
+      await s.waitFor('threw', 1)
+      abortNext(proxy)
+      return { s, out, processor, seek: (target) => processor.seek({ topic: s.topic, partition: 0 }, target) }
+    }
+
+    test('is refused if it would pass the lost outputs, and works once they are made again', async (t) => {
+      const { s, out, processor, seek } = await blockedAtTen(t)
+      await expect(seek(11n)).rejects.toMatchObject({ code: 'HEDDLE_TRANSACTION_ABORTED' })
+      await s.waitFor('threw', 2)
+      await seek(11n)
+      await s.waitFor('done', 21)
+      await processor.stop()
+      expect(await sourceOffsets(out, 11)).toEqual([...range(10), 11])
+    })
+
+    test('goes ahead if it makes the lost outputs again', async (t) => {
+      const { s, out, processor, seek } = await blockedAtTen(t)
+      await seek(0n)
+      await s.waitFor('threw', 2)
+      await processor.stop()
+      expect(await sourceOffsets(out, 10)).toEqual(range(10))
+    })
   })
 
   test('outputs far larger than the budget still get through, under a policy that never asks', async (t) => {

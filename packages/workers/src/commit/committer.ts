@@ -14,6 +14,8 @@ export interface Committer {
   commit(signal?: AbortSignal): Promise<PartitionOffset[]>
   /** Whether a commit now would record all that the pass has handled, so that the next owner repeats none of it. */
   canRecord(pass: Pass): boolean
+  /** Whether the pass has finished work that no commit can store any more, so that it counts only if it runs again. */
+  hasForfeited(pass: Pass): boolean
   /** Called for a pass that has been drained and is about to be replaced. */
   resumePoint(pass: Pass): Promise<ResumePoint>
 }

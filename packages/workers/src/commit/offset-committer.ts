@@ -57,6 +57,10 @@ export class OffsetCommitter implements Committer {
     return this.entryAt(pass, Math.min(this.doneState, State.handled))?.cutAt === undefined
   }
 
+  hasForfeited(): boolean {
+    return false
+  }
+
   async resumePoint(pass: Pass): Promise<ResumePoint> {
     return { offset: pass.lowest(this.doneState), skip: [...pass.progress.doneRanges(this.doneState)] }
   }

@@ -54,6 +54,10 @@ export class TransactionCommitter implements Committer {
     return pass.progress.highWater(State.handled) <= (pass.progress.lowest(State.handled) ?? Infinity)
   }
 
+  hasForfeited({ broken, durable, progress }: Pass): boolean {
+    return broken && durable !== undefined && durable < (progress.lowest() ?? progress.highWater(State.finished))
+  }
+
   async resumePoint(pass: Pass): Promise<ResumePoint> {
     // Its failure has been dealt with; all that matters here is that its outcome is known.
     await this.commit().catch(() => {})
@@ -64,7 +68,9 @@ export class TransactionCommitter implements Committer {
     const cuts = new Map<Pass, bigint>()
     for (const pass of this.#options.passes()) {
       const offset = pass.broken ? undefined : pass.lowest(State.finished)
-      if (offset !== undefined && pass.ledger.differsFrom(offset, pass.ledger.metadata)) cuts.set(pass, offset)
+      if (offset === undefined) continue
+      if (pass.ledger.differsFrom(offset, pass.ledger.metadata)) cuts.set(pass, offset)
+      else positionStored(pass)
     }
     if (cuts.size === 0) return []
     const offsets = [...cuts].map(([{ owned }, offset]) => {
@@ -99,7 +105,11 @@ export class TransactionCommitter implements Committer {
   /** The threads have given their outputs away, so the passes start over from what the group really holds. */
   async #recover(cuts: Cuts, error: unknown): Promise<void> {
     const { source, producer, closed, fail } = this.#options
-    for (const pass of cuts.keys()) pass.break()
+    for (const pass of cuts.keys()) {
+      // Its outcome is not looked up, so the pass that a seek put in its place must store its position in any case.
+      if (pass.stage === 'dropped') pass.ledger.inDoubt = true
+      pass.break()
+    }
     if (lasting.has((error as { code?: unknown }).code)) return fail(error)
     try {
       await producer.abortTransaction(closed)
@@ -144,6 +154,12 @@ async function collectOutputs(cuts: Cuts): Promise<OutputBatch[]> {
 function recordDurable(pass: Pass, offset: bigint): void {
   pass.durable = offset
   pass.ledger.record(offset, '')
+  positionStored(pass)
+}
+
+/** Opens a pass that a seek left closed. From here on, it has outputs to commit only if its offset has moved. */
+function positionStored(pass: Pass): void {
+  if (pass.ceilings.has('committed')) pass.limit('committed', undefined)
 }
 
 function partitionGone(): HeddleError {

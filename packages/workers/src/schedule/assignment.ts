@@ -53,7 +53,7 @@ export class Assignment {
     this.#context = context
     this.#ledger = new Ledger(committed)
     const skip = committed === undefined ? EMPTY_MAP : decodeOffsetMap(committed.offset, committed.metadata)
-    this.#begin(skip, [['assigning', CLOSED], ...this.#uncommitted()])
+    this.#begin(skip, [['assigning', CLOSED], ...(context.delivery === 'at-most-once' ? this.#uncommitted() : [])])
   }
 
   setPaused(paused: boolean): void {
@@ -75,9 +75,13 @@ export class Assignment {
       this.#replace(target, EMPTY_MAP, this.#uncommitted())
     }
     if (this.pass.threads.size === 0 && !this.leaving) return moved()
+    const passWhenAsked = this.pass
     await this.#changes.add(async () => {
+      // A restart may have been ahead in the queue.
+      this.#refuseToSkipForfeited(passWhenAsked, target)
       await this.#wind(this.pass)
       if (this.leaving) throw new HeddleError('HEDDLE_INVALID_STATE', `${this.name} was given up before the seek.`)
+      this.#refuseToSkipForfeited(this.pass, target)
       moved()
     })
   }
@@ -135,6 +139,16 @@ export class Assignment {
     this.#replace(offset, { ranges: skip, epoch: pass.progress.epoch }, [])
   }
 
+  /** The caller has seen those records finish, and does not mean to skip their outputs. The pass's restart remakes them. */
+  #refuseToSkipForfeited(pass: Pass, target: SeekTarget): void {
+    if (!this.#context.committer.hasForfeited(pass)) return
+    if (target === 'earliest' || (typeof target === 'bigint' && target <= pass.durable!)) return
+    const message =
+      `The seek of ${this.name} was not made, because the outputs of finished records could not be committed. ` +
+      `They run again from offset ${pass.durable}; seek again once they have.`
+    throw new HeddleError('HEDDLE_TRANSACTION_ABORTED', message)
+  }
+
   async #wind(pass: Pass): Promise<ResumePoint> {
     const { drainTimeoutMs, pool, committer } = this.#context
     const threads = (): Thread[] => pool.threads.filter((thread) => pass.threads.has(thread))
@@ -171,8 +185,11 @@ export class Assignment {
     this.#refetches = new Refetches()
   }
 
-  /** At most once, nothing may start at a new position until a commit has passed it. */
+  /**
+   * At most once, nothing may start at a new position until a commit has passed it. Exactly once, not until one has
+   * stored it: a replay that ended at the group's old offset would seem to have nothing to commit.
+   */
   #uncommitted(): [CeilingName, bigint][] {
-    return this.#context.delivery === 'at-most-once' ? [['committed', CLOSED]] : []
+    return this.#context.delivery === 'at-least-once' ? [] : [['committed', CLOSED]]
   }
 }

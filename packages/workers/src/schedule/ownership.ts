@@ -6,6 +6,7 @@ import type { ConsumerRebalanceListener, RebalanceControls } from '@heddle/core/
 import { partitionName, type TopicPartition } from '@heddle/core/topic-partition'
 import type { CommitLoop } from '../commit/commit-loop.ts'
 import { unrecorded } from '../commit/unrecorded.ts'
+import { State } from '../protocol/chunk-states.ts'
 import type { Rebalance } from '../status/processor-status.ts'
 import { Assignment, type AssignmentContext } from './assignment.ts'
 import { drain } from './drain.ts'
@@ -181,23 +182,33 @@ export class Ownership implements SourceListener {
     startedAt: number,
     { failure, deleted }: Ending = {},
   ): void {
-    const { delivery, reporter } = this.#options.context()
+    const { delivery, reporter, committer } = this.#options.context()
     const owned = assignments.filter((assignment) => this.assignments.get(assignment.name) === assignment)
     let repeats = 0
+    let mayLose = false
     for (const assignment of owned) {
       assignment.leaving = true
       assignment.drop()
       this.assignments.delete(assignment.name)
       this.ends?.released(assignment)
-      const { started, unstarted } = unrecorded(assignment.pass)
-      if (delivery === 'at-most-once')
-        reporter.lost(assignment.owned, assignment.pass.progress.started(), undefined, unstarted)
-      else if (!deleted) repeats += started
+      const { pass } = assignment
+      const { started, unstarted } = unrecorded(pass)
+      if (delivery === 'at-most-once') {
+        reporter.lost(assignment.owned, pass.progress.started(), undefined, unstarted)
+        // An unanswered commit may have passed more records than the ledger knows of.
+        const unsure = pass.ledger.inDoubt && pass.progress.lowest(State.running) !== undefined
+        mayLose ||= !deleted && (unstarted > 0 || unsure)
+      } else if (!deleted) repeats += started
     }
-    if (this.#stopBy < Infinity && repeats > 0 && (failure !== undefined || kind === 'lost')) {
-      const why = failure === undefined ? 'its partitions were lost' : `its last commit failed: ${failure.message}`
-      const message = `The processor stopped, and up to ${repeats} ${repeats === 1 ? 'record' : 'records'} will run again, because ${why}`
-      this.stopFailure ??= new HeddleError('HEDDLE_UNCLEAN_STOP', message, { cause: failure })
+    if (this.#stopBy < Infinity && (repeats > 0 || mayLose)) {
+      const harm = mayLose
+        ? 'records that it had not started may be lost'
+        : `up to ${repeats} ${repeats === 1 ? 'record' : 'records'} will run again`
+      if (failure !== undefined) this.#failStop(harm, `its last commit failed: ${failure.message}`, failure)
+      else if (kind === 'lost') this.#failStop(harm, 'its partitions were lost')
+      // The last commit leaves a broken pass out, and so succeeds.
+      else if (owned.some(({ pass }) => committer.hasForfeited(pass)))
+        this.#failStop(harm, 'an aborted transaction, a dead thread or a damaged batch discarded their outputs')
     }
     if (owned.length > 0)
       this.#report(
@@ -206,6 +217,11 @@ export class Ownership implements SourceListener {
         startedAt,
         repeats,
       )
+  }
+
+  #failStop(harm: string, why: string, cause?: Error): void {
+    const message = `The processor stopped, and ${harm}, because ${why}`
+    this.stopFailure ??= new HeddleError('HEDDLE_UNCLEAN_STOP', message, { cause })
   }
 
   #report(kind: Rebalance['kind'], partitions: readonly TopicPartition[], startedAt: number, repeats: number): void {

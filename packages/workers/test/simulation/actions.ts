@@ -26,7 +26,9 @@ function onPartition(world: World, action: Extract<Action, { partition: number }
     holder?.tell((processor) => {
       history.sought(partition, offset)
       processor.seek(place, action.to === 0 ? 'earliest' : offset).catch((error) => {
-        history.check(error.code === 'HEDDLE_INVALID_STATE', 'a seek fails only if its partition has gone', error)
+        const wouldSkipOutputs = scenario.delivery === 'exactly-once' && error.code === 'HEDDLE_TRANSACTION_ABORTED'
+        const excusable = error.code === 'HEDDLE_INVALID_STATE' || (wouldSkipOutputs && action.to !== 0)
+        history.check(excusable, 'a seek fails only if its partition has gone, or it could skip lost outputs', error)
       })
     })
   } else if (action.do === 'pause') {
