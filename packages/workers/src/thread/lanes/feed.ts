@@ -240,6 +240,11 @@ export class Feed {
     this.#current ??= this.#unread.shift()
     const part = this.#current
     if (part === undefined) return false
+    // Before the gate: a feed that stalls leaves it, so each one that is queued there would inflate a batch in turn.
+    if (part.waitsUnopened) {
+      this.#stallAtLimit()
+      return false
+    }
     // Pieces arrive inflated, and the main thread counts them.
     const gate = this.serial === undefined ? undefined : this.#host.gate
     if (gate?.admits(this) === false) return false

@@ -25,6 +25,11 @@ export class OpenedChunk {
     return this.#broken || this.#reader.done
   }
 
+  /** Whether what is unread may hold a record to run, and all of it is at or past `limit`. */
+  waitsAt(limit: number): boolean {
+    return limit <= this.#nextSlot && this.#slots.subarray(this.#nextSlot).some((state) => state < State.finished)
+  }
+
   next(): Segment | undefined {
     try {
       const segment = this.#reader.next()

@@ -44,6 +44,12 @@ export class Part {
     return this.#source === undefined
   }
 
+  /** Its next segment would be inflated only to wait for the limit to rise. */
+  get waitsUnopened(): boolean {
+    const source = this.#source!
+    return !Array.isArray(source) && source.waitsAt(this.limit[0]!)
+  }
+
   get retainedBytes(): number {
     return this.callBytes + (this.segment?.size ?? 0)
   }
