@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { rig } from '../../src/rig.ts'
+import { rig, until } from '../../src/rig.ts'
 import { range, scene } from './scene.ts'
 import { batched } from './scripted.ts'
 
@@ -41,6 +41,47 @@ describe.concurrent('handleBatch', () => {
     await s.waitForCommit([24n])
     expect(sizes(s)).toEqual([3, 3, 3, 3, 6, 6])
   })
+
+  test.for([
+    ['maxRecords', { maxRecords: 10 }, 10],
+    ['maxBytes', { maxBytes: 1100 }, 10],
+    ['maxWaitMs', { maxWaitMs: 10 }, 40],
+  ])('applies a lowered %s to the batch that is forming', async ([, batch, most], t) => {
+    const s = await scene(t)
+    await s.produce(range(90).map(() => ({ pad: 'x'.repeat(100) })))
+    const processor = await s.start({ ...base, batch: { maxRecords: 50, maxWaitMs: 50_000 } })
+    await s.waitForCommit([50n])
+    processor.tune({ batch })
+    await s.waitFor('done', 90)
+    expect(Math.max(...sizes(s).slice(1))).toBeLessThanOrEqual(most)
+    expect(s.offsets('done')).toEqual(range(90))
+  })
+
+  test('applies a lowered maxRecords to a batch that onError keeps retrying', async (t) => {
+    const s = await scene(t)
+    await s.produce(range(20).map(() => ({ failUntil: 1 })))
+    const processor = await s.start({ ...base, choices: range(5000).map(() => 'retry') })
+    await s.waitFor('batch', 2)
+    processor.tune({ batch: { maxRecords: 5 } })
+    await until(() => sizes(s).at(-1) < 20, { what: 'a smaller batch' })
+    s.open(1)
+    await s.waitFor('done', 20)
+    expect([...new Set(sizes(s))]).toEqual([20, 5])
+    expect(s.offsets('done')).toEqual(range(20))
+  })
+
+  test.for(['partition', 'key', 'none'])(
+    'whose finishAfter fails in both halves is split down to each bad record (%s)',
+    async (ordering, t) => {
+      const s = await scene(t)
+      const dead = await rig.createTopic(1)
+      await s.produce(range(4).map((id) => ({ id, key: `k${id}`, failAfter: id % 3 === 0 ? 1e6 : 0 })))
+      const options = { ordering, batch: { maxWaitMs: 200 }, retry: { maxAttempts: 1 }, deadLetter: { topic: dead } }
+      await s.start({ ...base, ...options })
+      await s.waitForCommit([4n])
+      expect(sorted(await idsIn(dead))).toEqual([0, 3])
+    },
+  )
 
   test.for(['partition', 'key'])(
     'that keeps failing is split, and only the bad record is dead-lettered (%s)',

@@ -121,6 +121,26 @@ describe.concurrent('key order', () => {
     s.expectLanesInOrder(keyLane)
   })
 
+  test.for([
+    ['handle', single],
+    ['handleBatch', batched],
+  ])('new records do not wait for the backlog of a key that has recovered (%s)', async ([, handler], t) => {
+    const s = await scene(t, 2)
+    await s.produce([...range(1000).map((n) => ({ key: 'stuck', failUntil: n === 0 ? 1 : 0 })), { key: 'last' }])
+    const processor = await s.start({ handler, ordering: 'key', threads: 1, concurrency: 1, batch: { maxRecords: 5 } })
+    await s.waitFor('done', 1)
+    processor.tune({ maxRecordsPerSecond: 100 })
+    s.open(1)
+    await s.waitFor('done', 2)
+    await s.produce(range(3).map((n) => ({ partition: 1, key: `k${n}` })))
+    await until(() => s.offsets('done', 1).length === 3)
+    processor.tune({ maxRecordsPerSecond: Infinity })
+    await s.waitForCommit([1001n, 3n])
+    await s.heard()
+    expect(s.of('done').at(-1).key).toBe('stuck')
+    expect(s.offsets('done')).toEqual([1000, ...range(1000)])
+  })
+
   test('orderBy names the lane, and a record for which it throws fails', async (t) => {
     const s = await scene(t)
     const dead = await rig.createTopic(1)

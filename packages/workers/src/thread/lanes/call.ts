@@ -61,10 +61,13 @@ export class Batch {
   readonly calls: readonly Call[]
   /** Later records of the same lane, which run when this batch is through. Only a batch of one lane has them. */
   readonly successor: Batch | undefined
+  /** Of its records, as `maxBytes` counts them. */
+  readonly bytes: number
 
-  constructor(calls: readonly Call[], successor?: Batch) {
+  constructor(calls: readonly Call[], successor?: Batch, bytes?: number) {
     this.calls = calls
     this.successor = successor
+    this.bytes = bytes ?? calls.reduce((sum, call) => sum + call.segment.recordBytes(call.index), 0)
   }
 
   get alone(): boolean {

@@ -15,7 +15,13 @@ export interface SchedulerOptions {
   readonly notify: () => void
 }
 
-/** Chooses what a thread runs next: retries and closed batches, then lanes that came free, then new records. */
+/**
+ * The records that lanes may start before a new one gets a turn, so that a backlog cannot starve the thread. An even
+ * share would queue records behind busy keys faster than their lanes run them.
+ */
+const LANE_TURNS = 7
+
+/** Chooses what a thread runs next: retries and closed batches, then mostly lanes that came free, then new records. */
 export class Scheduler implements FeedHost {
   readonly settings: WorkerSettings
   readonly main: Link<MainApi>
@@ -27,13 +33,18 @@ export class Scheduler implements FeedHost {
   readonly #feeds = new Fifo<Feed>()
   #current: Feed | undefined = undefined
   #turnIsOver = false
+  #laneTurns = 0
 
   constructor({ settings, main, batch, notify }: SchedulerOptions) {
     this.settings = settings
     this.main = main
     this.notify = notify
     this.gate = new ReadGate(settings.maxBufferedBytes / settings.threads)
-    this.batcher = new Batcher(batch, (closed) => this.offer(closed))
+    this.batcher = new Batcher(batch, (closed) => {
+      const first = this.#lanes.peek()
+      if (first !== undefined && first.active > 0) this.#sendBack(first)
+      this.offer(closed)
+    })
   }
 
   get mayHaveWork(): boolean {
@@ -48,13 +59,15 @@ export class Scheduler implements FeedHost {
         if (this.#admit(work)) return work
         continue
       }
-      const call = (this.#lanes.size > 0 ? this.#fromLanes() : undefined) ?? this.#fromFeeds()
+      const call = this.#lanes.size > 0 ? this.#fromLanesOrFeeds() : this.#fromFeeds()
       if (call === undefined) return undefined
       if (!call.feed.handler.batched) {
         call.lane.active++
         return call
       }
       this.batcher.add(call)
+      // The lanes behind may hold the rest of its failed batch.
+      if (call.failure !== undefined && call.lane.head?.failure !== call.failure) this.#sendBack(call.lane)
     }
   }
 
@@ -96,8 +109,9 @@ export class Scheduler implements FeedHost {
     }
     const allowed = work.calls.filter((call) => call.mayStart).length
     if (allowed < work.calls.length) this.#separate(work)
-    else if (allowed > 1 && work.alone) for (const half of work.halve()) this.#ready.push(half)
-    else return true
+    else if (allowed > 1 && (work.alone || !this.batcher.fits(work))) {
+      for (const half of work.halve()) this.#ready.push(half)
+    } else return true
     return false
   }
 
@@ -115,19 +129,39 @@ export class Scheduler implements FeedHost {
     for (const [feed, calls] of Map.groupBy(stopped, (call) => call.feed)) feed.park(new Batch(calls, batch.successor))
   }
 
+  #fromLanesOrFeeds(): Call | undefined {
+    if (this.#laneTurns >= LANE_TURNS) {
+      this.#laneTurns = 0
+      const call = this.#fromFeeds()
+      if (call !== undefined) return call
+    }
+    return this.#fromLanes() ?? this.#fromFeeds()
+  }
+
   #fromLanes(): Call | undefined {
     for (let lane = this.#lanes.peek(); lane !== undefined; lane = this.#lanes.peek()) {
       const head = lane.active === 0 ? lane.head : undefined
       if (head?.mayStart) {
         if (lane === head.feed.serial) this.listFeed(head.feed)
-        // The lane stays in front, so that a forming batch can take more of it.
+        // A new record among those of a failed batch would cut that batch in two.
+        if (head.failure === undefined) this.#laneTurns++
+        // The lane stays in front only so that a forming batch can take more of it.
+        if (!head.feed.handler.batched) this.#unlistFirstLane()
         return lane.shift()
       }
-      this.#lanes.shift()
-      if (head === undefined) lane.listed = false
-      else head.feed.park(lane)
+      if (head === undefined) this.#unlistFirstLane()
+      else head.feed.park(this.#lanes.shift()!)
     }
     return undefined
+  }
+
+  /** Ends the lane's turn, if it is in front. */
+  #sendBack(lane: Lane): void {
+    if (lane === this.#lanes.peek()) this.#lanes.push(this.#lanes.shift()!)
+  }
+
+  #unlistFirstLane(): void {
+    this.#lanes.shift()!.listed = false
   }
 
   #fromFeeds(): Call | undefined {
