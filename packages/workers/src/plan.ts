@@ -60,6 +60,7 @@ export function planOf(input: ProcessorOptions): Plan {
     delivery: options.delivery,
     retry: options.retry,
     deadLetterTopic: options.deadLetter?.topic,
+    deadLetterCodec: kafka['compression.type'],
     timeoutMs: options.timeoutMs,
     maxBufferedBytes,
     read: { checkCrcs: kafka['check.crcs'], maxInflatedBatchBytes },

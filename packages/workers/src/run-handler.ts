@@ -158,6 +158,7 @@ function settingsFor(topic: string, maxAttempts: number): WorkerSettings {
     delivery: 'at-least-once',
     retry: { maxAttempts, initialDelayMs: 0, maxDelayMs: 0 },
     deadLetterTopic: `${topic}.dlt`,
+    deadLetterCodec: 'none',
     timeoutMs: Infinity,
     maxBufferedBytes: 2 ** 30,
     read: READ,

@@ -147,7 +147,9 @@ export const kafkaPropertiesShape = {
   'compression.type': choice(['none', 'gzip', 'snappy', 'lz4', 'zstd'])
     .default('lz4')
     .describe('The codec of outputs and dead letters: `none`, `gzip`, `snappy`, `lz4` or `zstd`.'),
-  'max.request.size': integer(1).default(mebibyte).describe('The largest output or dead letter, in bytes.'),
+  'max.request.size': integer(1)
+    .default(mebibyte)
+    .describe('The largest output, in bytes. A dead letter is bounded only by its topic.'),
   'delivery.timeout.ms': integer(1).default(120_000).describe('How long a write keeps retrying.'),
   'transaction.timeout.ms': integer(1)
     .default(30_000)

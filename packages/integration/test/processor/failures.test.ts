@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest'
 import { z } from 'zod'
 import { rig, until } from '../../src/rig.ts'
 import { keyLane, range, scene } from './scene.ts'
+import { batched } from './scripted.ts'
 
 const infoOf = (letter) => readDeadLetterHeaders(new RecordHeaders(letter.headers))
 const inline = { threads: 0 }
@@ -183,6 +184,45 @@ describe.concurrent('dead letters', () => {
     await s.waitForCommit([3n])
     expect(await rig.readTopic(dead)).toHaveLength(1)
   })
+
+  test.for([
+    ['that halving set apart', [{}, { fail: 9, error: 'final' }, {}, {}], [0], [0, 2, 3]],
+    ['that cannot be decoded', [{}, { raw: '{' }, {}, {}], [0], [0, 2, 3]],
+    [
+      'ahead of one to be retried',
+      [{}, { fail: 9, error: 'final', named: true }, { fail: 1, named: true }],
+      [0],
+      [0, 2],
+    ],
+  ])("a batch's record %s blocks its lane until its letter is written", async ([, steps, before, after], t) => {
+    const s = await scene(t)
+    const dead = rig.name('dead')
+    await s.produce(steps)
+    await s.start({ ...inline, handler: batched, deadLetter: { topic: dead } })
+    await until(() => s.logs.filter(({ error }) => error?.code === 'HEDDLE_DEAD_LETTER_FAILED').length >= 3)
+    await s.heard()
+    expect(s.offsets('done')).toEqual(before)
+    await rig.createTopic(1, {}, dead)
+    await s.waitForCommit([BigInt(steps.length)])
+    await s.heard()
+    expect(s.offsets('done')).toEqual(after)
+  })
+
+  test("a letter takes the source cluster's codec, and max.request.size does not bound it", async (t) => {
+    const s = await scene(t)
+    const dead = await rig.createTopic(1, { 'max.message.bytes': 10_000 })
+    await s.produce([{ fail: 9, error: 'final', pad: 'x'.repeat(50_000) }])
+    const processor = await s.start({
+      ...inline,
+      deadLetter: { topic: dead },
+      kafka: { 'compression.type': 'gzip', 'max.request.size': 100 },
+      output: { brokers: rig.brokers, kafka: { 'compression.type': 'none' } },
+    })
+    const outcome = await until(() => s.logs.find((line) => line.outcome)?.outcome)
+    expect(outcome).toBe('dead-letter')
+    await processor.stop()
+    expect(await rig.endOffsets(dead)).toEqual([1n])
+  })
 })
 
 describe.concurrent('finishAfter', () => {
@@ -254,6 +294,20 @@ describe.concurrent('finishAfter', () => {
     await s.waitForCommit([3n])
     expect((await rig.readTopic(dead)).map((letter) => infoOf(letter).offset)).toEqual([1n])
     expect(stored).toEqual([2n, 0n])
+  })
+
+  test('batches of one record that share a rejected promise each fail alone', async (t) => {
+    const s = await scene(t)
+    const dead = await rig.createTopic(1)
+    const flush = Promise.withResolvers()
+    function handleBatch([{ offset }], { finishAfter }) {
+      finishAfter(flush.promise)
+      if (offset === 1n) flush.reject(new NonRetryableError('refused'))
+    }
+    await s.produce([{}, {}])
+    await s.start({ ...inline, handler: { handleBatch }, batch: { maxRecords: 1 }, deadLetter: { topic: dead } })
+    await s.waitForCommit([2n])
+    expect((await rig.readTopic(dead)).map((letter) => infoOf(letter).offset)).toEqual([0n, 1n])
   })
 
   test("a batch's rejection runs no record again under at-most-once delivery", async (t) => {

@@ -34,6 +34,8 @@ export interface WorkerSettings {
   readonly delivery: Delivery
   readonly retry: RetrySettings
   readonly deadLetterTopic: string | undefined
+  /** The source cluster's, since letters stay there wherever outputs go. */
+  readonly deadLetterCodec: CodecName
   readonly timeoutMs: number
   readonly maxBufferedBytes: number
   readonly read: ReadLimits

@@ -208,11 +208,10 @@ export class History {
 
   #mayBePassed(story: Story) {
     if (this.#givenUp(story) || story.runs.some((run) => run.handled)) return true
-    const { delivery, handler } = this.#world.scenario
+    const { delivery } = this.#world.scenario
     if (delivery === 'at-most-once') return story.runs.length > 0 || isHopeless(story) || this.disturbed(story)
-    // Its dead letter may be waiting for a transaction, or on its way while the rest of its batch goes on.
-    const lettersTrail = delivery === 'exactly-once' || handler !== 'handle'
-    return lettersTrail && (isHopeless(story) || story.runs.length >= MAX_ATTEMPTS)
+    // Its dead letter may be waiting for a transaction.
+    return delivery === 'exactly-once' && (isHopeless(story) || story.runs.length >= MAX_ATTEMPTS)
   }
 
   #hasLeft(story: Story) {

@@ -19,6 +19,7 @@ interface Letter {
   readonly call: Call
   readonly error: ErrorReport
   readonly traceHeaders: Record<string, string> | undefined
+  readonly written: () => void
   refusals: number
 }
 
@@ -42,8 +43,11 @@ export class DeadLetters {
     this.#counts = settings.delivery === 'exactly-once' ? outbox.counts : new PartitionCounts(main, 'dead-letter')
   }
 
-  write(call: Call, error: unknown, traceHeaders: Record<string, string> | undefined): void {
-    void this.#try({ call, error: reportError(error), traceHeaders, refusals: 0 })
+  /** Resolves once the letter is acknowledged, which is never if its feed is dropped first. */
+  write(call: Call, error: unknown, traceHeaders: Record<string, string> | undefined): Promise<void> {
+    return new Promise((written) => {
+      void this.#try({ call, error: reportError(error), traceHeaders, written, refusals: 0 })
+    })
   }
 
   async #try(letter: Letter): Promise<void> {
@@ -56,6 +60,7 @@ export class DeadLetters {
       this.#report(letter, letter.error, 'dead-letter')
       feed.finish(call)
       feed.handled(call)
+      letter.written()
       this.#onLaneFree()
     } catch (refusal) {
       const message = `Its dead letter was not written: ${messageOf(refusal)} The record failed with: ${letter.error.message}`
@@ -77,7 +82,7 @@ export class DeadLetters {
     const count = this.#counts.known(output.topic) ?? (await this.#counts.lookUp(output.topic))
     if (this.#settings.delivery === 'exactly-once') return this.#outbox.hold(output, call)
     // A batch of its own, so that the broker's refusal of one letter does not take others with it.
-    const accumulator = new BatchAccumulator({ codec: this.#settings.output.codec, maxBatchBytes: 0 })
+    const accumulator = new BatchAccumulator({ codec: this.#settings.deadLetterCodec, maxBatchBytes: 0 })
     accumulator.add(output, count)
     await this.#main.ask('produce', accumulator.drain(), 'dead-letter')
   }

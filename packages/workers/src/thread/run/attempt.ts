@@ -57,6 +57,11 @@ export class Attempt implements BatchContext<unknown, unknown, unknown> {
     return this.work instanceof Batch ? this.work.calls : [this.call]
   }
 
+  /** It was aborted because one of its partitions left, which is no fault of any record. */
+  get released(): boolean {
+    return this.extras?.abortReason?.code === 'HEDDLE_PARTITION_RELEASED'
+  }
+
   get resources(): unknown {
     return this.call.feed.handler.resources
   }
@@ -113,7 +118,7 @@ export class Attempt implements BatchContext<unknown, unknown, unknown> {
     extras.failures.set(call, { error, at: Date.now() })
   }
 
-  /** From here on the attempt counts as failed, whatever its handler does. */
+  /** From here on the attempt counts as failed whatever its handler does, with one exception in `Outcomes`. */
   abort(reason: HeddleError): void {
     const extras = this.needExtras()
     extras.abortReason ??= reason

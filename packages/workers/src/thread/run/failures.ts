@@ -37,7 +37,7 @@ export class Failures {
     if (failedAlone || (atMostOnce && (handlerRan || calls.length === 1))) {
       const each = calls.map((call) => [call, named?.get(call) ?? call.failure ?? failure] as const)
       await this.failedInPart(attempt, new Map(each), () => {})
-    } else if (named !== undefined || atMostOnce) {
+    } else if (named !== undefined || atMostOnce || attempt.released) {
       this.#isolate(work as Batch, named ?? earlier, handlerRan)
     } else {
       await this.#failedWhole(attempt, work as Batch, earlier.values().next().value ?? failure)
@@ -51,6 +51,7 @@ export class Failures {
     const atMostOnce = this.#scheduler.settings.delivery === 'at-most-once'
     const handled: Call[] = []
     const held = new Map<Call['lane'], { call: Call; failure: Failure; again: boolean; behind: Call[] }>()
+    const letters = new Map<Call['lane'], Promise<unknown>>()
     for (const [index, call] of calls.entries()) {
       const failure = named.get(call)
       const holder = atMostOnce ? undefined : held.get(call.lane)
@@ -60,13 +61,20 @@ export class Failures {
         const { outcome, again } = await this.#judge(attempt, index, failure)
         const stays = this.#dispose(attempt, call, failure, outcome)
         if (stays) held.set(call.lane, { call, failure, again, behind: [] })
+        if (outcome !== 'dead-letter') continue
+        const letter = this.#deadLetters.write(call, failure.error, attempt.extras?.traceHeaders?.())
+        letters.set(call.lane, Promise.all([letters.get(call.lane), letter]))
       }
     }
     if (handled.length > 0) succeed(handled)
     for (const { call, failure, again, behind } of held.values()) {
-      if (again) this.#retry(work instanceof Batch ? chain([[call], behind], successor)! : call, call, failure)
+      if (!again) continue
+      const rest = work instanceof Batch ? chain([[call], behind], successor)! : call
+      after(letters.get(call.lane), () => this.#retry(rest, call, failure))
     }
-    if (held.size === 0 && successor !== undefined) this.#scheduler.offer(successor)
+    if (held.size === 0 && successor !== undefined) {
+      after(letters.get(attempt.call.lane), () => this.#scheduler.offer(successor))
+    }
     this.#scheduler.notify()
   }
 
@@ -101,7 +109,7 @@ export class Failures {
     for (const half of batch.halve()) this.#scheduler.offer(half)
   }
 
-  /** Returns whether the record stays at the head of its lane. */
+  /** Returns whether the record stays at the head of its lane. The caller writes its dead letter. */
   #dispose(attempt: Attempt, call: Call, failure: Failure, outcome: FailureOutcome): boolean {
     markFailed(call).failure = undefined
     // A dead letter is reported when it has been written.
@@ -116,9 +124,7 @@ export class Failures {
     if (outcome === 'retry' && unstarted) call.mark(State.waiting)
     // It may wait for long, and should not keep its neighbours' bytes alive meanwhile.
     if (call.segment.count > 1) moveOut(call.segment, [call])
-    if (outcome !== 'dead-letter') return true
-    this.#deadLetters.write(call, failure.error, attempt.extras?.traceHeaders?.())
-    return false
+    return outcome !== 'dead-letter'
   }
 
   #retry(work: Work, call: Call, { error, at }: Failure): void {
@@ -154,6 +160,12 @@ async function askHandler(attempt: Attempt, index: number, { error }: Failure): 
     log.error({ error: reportError(thrown) }, 'onError failed, so the record is retried')
     return 'retry'
   }
+}
+
+/** The rest of a batch holds its lane already, so nothing else keeps it behind the lane's unwritten dead letters. */
+function after(letters: Promise<unknown> | undefined, goOn: () => void): void {
+  if (letters === undefined) goOn()
+  else void letters.then(goOn)
 }
 
 function markFailed(call: Call): Call {

@@ -39,6 +39,8 @@ async function invokeBatch(attempt: Attempt, calls: readonly Call[]): Promise<un
     }
   }
   if (records.length < calls.length) throw new HeddleError('HEDDLE_DESERIALIZATION', 'A record cannot be decoded.')
+  // Under at-most-once, the other partitions' records can run again only if the handler has not seen them.
+  if (attempt.released) throw attempt.extras!.abortReason
   attempt.decoded = records
   const failure = calls.find((call) => call.failure !== undefined)?.failure
   if (failure !== undefined) throw failure.error

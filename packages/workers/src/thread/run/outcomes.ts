@@ -6,6 +6,7 @@ import type { Scheduler } from '../lanes/scheduler.ts'
 import type { Outbox, Receipt } from '../output/outbox.ts'
 import type { Attempt, Extras } from './attempt.ts'
 import type { Failures } from './failures.ts'
+import { allDropped } from './timers.ts'
 
 /** Turns the end of an attempt into progress. */
 export class Outcomes {
@@ -44,7 +45,7 @@ export class Outcomes {
   /** The handler returned. Throws or rejects, having recorded nothing, if the attempt fails after all. */
   returned(attempt: Attempt): Promise<void> | undefined {
     const { work, extras } = attempt
-    if (extras?.abortReason !== undefined) throw extras.abortReason
+    if (extras?.abortReason !== undefined && !this.#outlivesAbort(attempt)) throw extras.abortReason
     const lookUp = extras === undefined ? undefined : this.#outbox.prepare(extras.outputs)
     if (lookUp !== undefined) return untimed(attempt, lookUp).then(() => this.returned(attempt))
     if (extras?.failures !== undefined) return this.#returnedInPart(attempt, extras)
@@ -56,6 +57,15 @@ export class Outcomes {
   threw(attempt: Attempt, error: unknown): Promise<void> {
     const { abortReason, failures } = attempt.extras ?? {}
     return this.#failures.failed(attempt, abortReason ?? error, abortReason === undefined ? failures : undefined)
+  }
+
+  /**
+   * Under at-most-once the records of the partitions that stay cannot run again. They are kept if the handler returned in
+   * time and never took its signal, since it cannot have cut its work short then.
+   */
+  #outlivesAbort({ released, extras, sighting, calls }: Attempt): boolean {
+    const complete = extras?.controller === undefined && (sighting?.stage ?? 'running') === 'running'
+    return released && complete && this.#scheduler.settings.delivery === 'at-most-once' && !allDropped(calls)
   }
 
   #returnedInPart(attempt: Attempt, extras: Extras): Promise<void> {
