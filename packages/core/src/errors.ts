@@ -55,7 +55,7 @@ export const errorCodes = {
   HEDDLE_STOPPED_BY_HANDLER: "A handler's `onError` returned `'stop'`. Its record stays uncommitted.",
   HEDDLE_CALLBACK_FAILED: '`onPartitionsAssigned` or a commit policy threw, so the processor stopped.',
   HEDDLE_UNCLEAN_STOP:
-    'The processor stopped without committing all that it should have. Those records will run again.',
+    'The processor stopped without committing all that it should have. Those records will run again or, at most once, may be lost.',
 } as const
 
 export type ErrorCode = keyof typeof errorCodes

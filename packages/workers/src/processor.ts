@@ -145,7 +145,13 @@ export class Processor extends EventEmitter<ProcessorEvents> {
   /** Commits what is finished now, and resolves once the broker has stored it. */
   async commitSync(): Promise<void> {
     if (this.#state === 'created' || this.#closed.signal.aborted) throw invalidState('The processor is not running.')
-    await this.#engine.commits.commit()
+    const { commits, committer, ownership } = this.#engine
+    const passes = [...ownership.assignments.values()].map(({ pass }) => pass)
+    await commits.commit()
+    const undone = passes.find((pass) => committer.hasForfeited(pass))
+    if (undone === undefined) return
+    const message = `Finished records of ${partitionName(undone.owned)} lost their outputs, and are committed once they have run again.`
+    throw new HeddleError('HEDDLE_TRANSACTION_ABORTED', message)
   }
 
   /** The same without waiting. A failure is logged, and passed to `callback`. */

@@ -111,6 +111,19 @@ describe.concurrent('exactly-once', () => {
     expect(await read(out)).toEqual([])
   })
 
+  test('commitSync rejects if the transaction before it took the outputs of finished records with it', async (t) => {
+    const s = await scene(t)
+    const out = await rig.createTopic(1)
+    const proxy = await startProxy({ test: t })
+    await s.produce(range(10).map(() => ({ key: 'k', emit: out })))
+    const processor = await s.start({ ...impatient(proxy), commit: commitManually() })
+    await s.waitFor('done', 10)
+    const fault = abortNext(proxy)
+    processor.commitAsync()
+    await fault.reached
+    await expect(processor.commitSync()).rejects.toMatchObject({ code: 'HEDDLE_TRANSACTION_ABORTED' })
+  })
+
   test('a replay that ends at the committed offset has its outputs committed', async (t) => {
     const s = await scene(t)
     const out = await rig.createTopic(1)

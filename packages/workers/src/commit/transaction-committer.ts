@@ -67,30 +67,29 @@ export class TransactionCommitter implements Committer {
   async #transact(): Promise<PartitionOffset[]> {
     const cuts = new Map<Pass, bigint>()
     for (const pass of this.#options.passes()) {
-      const offset = pass.broken ? undefined : pass.lowest(State.finished)
+      const offset = pass.broken || pass.stage === 'dropped' ? undefined : pass.lowest(State.finished)
       if (offset === undefined) continue
       if (pass.ledger.differsFrom(offset, pass.ledger.metadata)) cuts.set(pass, offset)
       else positionStored(pass)
     }
     if (cuts.size === 0) return []
-    const offsets = [...cuts].map(([{ owned }, offset]) => {
-      return { topic: owned.topic, partition: owned.partition, offset, leaderEpoch: owned.epochBefore(offset) }
-    })
     try {
-      await this.#write(cuts, await collectOutputs(cuts), offsets)
+      await this.#write(cuts, await collectOutputs(cuts))
     } catch (error) {
       await this.#recover(cuts, error)
       throw error
     }
     for (const [pass, offset] of cuts) recordDurable(pass, offset)
-    return offsets.map(({ topic, partition, offset }) => ({ topic, partition, offset }))
+    return [...cuts].map(([{ owned }, offset]) => ({ topic: owned.topic, partition: owned.partition, offset }))
   }
 
-  async #write(cuts: Cuts, batches: readonly OutputBatch[], offsets: readonly TransactionOffset[]): Promise<void> {
+  async #write(cuts: Map<Pass, bigint>, batches: readonly OutputBatch[]): Promise<void> {
     const { source, producer, transactionTimeoutMs, closed } = this.#options
     await source.withStableMembership(async (member) => {
-      // Outputs of all partitions are mixed in the batches, so one that was lost meanwhile spoils them all.
-      if ([...cuts.keys()].some((pass) => pass.stage === 'dropped')) throw partitionGone()
+      leaveOutDropped(cuts)
+      const offsets = [...cuts].map(([{ owned }, offset]): TransactionOffset => {
+        return { topic: owned.topic, partition: owned.partition, offset, leaderEpoch: owned.epochBefore(offset) }
+      })
       const deadline = AbortSignal.timeout(transactionTimeoutMs)
       try {
         await abortable(Promise.all([producer.send(batches), producer.commitTransaction(offsets, member)]), deadline)
@@ -162,6 +161,13 @@ function positionStored(pass: Pass): void {
   if (pass.ceilings.has('committed')) pass.limit('committed', undefined)
 }
 
-function partitionGone(): HeddleError {
-  return new HeddleError('HEDDLE_TRANSACTION_ABORTED', 'A partition was given up before its transaction began.')
+/** Outputs of all partitions are mixed in the batches, so one that was given up meanwhile spoils them if it may have any. */
+function leaveOutDropped(cuts: Map<Pass, bigint>): void {
+  for (const pass of cuts.keys()) {
+    if (pass.stage !== 'dropped') continue
+    if (pass.progress.highWater(State.finished) > (pass.durable ?? Infinity)) {
+      throw new HeddleError('HEDDLE_TRANSACTION_ABORTED', 'A partition was given up before its transaction began.')
+    }
+    cuts.delete(pass)
+  }
 }

@@ -4,7 +4,7 @@ import { scenarios } from './scenario.ts'
 import { simulate } from './simulate.ts'
 
 // HEDDLE_SEED and HEDDLE_RUNS, which counts for each test, explore further. HEDDLE_TRACE=1 gives errors their stacks.
-const runs = { seed: Number(process.env.HEDDLE_SEED ?? 1), numRuns: Number(process.env.HEDDLE_RUNS ?? 120) }
+const runs = { seed: Number(process.env.HEDDLE_SEED ?? 1), numRuns: Number(process.env.HEDDLE_RUNS ?? 220) }
 const timeout = 60_000 + runs.numRuns * 500
 
 describe.each(['at-least-once', 'at-most-once', 'exactly-once'] as const)('%s', (delivery) => {
