@@ -1,6 +1,6 @@
 import { extname } from 'node:path'
-import { sleep } from '@heddle/core/cluster/retry'
 import { HeddleError } from '@heddle/core/errors'
+import { sleep } from '@heddle/core/waits'
 import { HistoryWriter } from '@heddle/testing/history/history-writer'
 import { createProcessor, type Processor, type ProcessorOptions } from '@heddle/workers'
 import { History, trend } from '../status/history.ts'

@@ -3,11 +3,12 @@ import { findCoordinatorV3, metadataV9, metadataV10, metadataV11, metadataV12 } 
 import type { BrokerAddress } from '../config/broker-address.ts'
 import type { ClientConfig } from '../config/client-options.ts'
 import { HeddleError } from '../errors.ts'
+import { abortable, withDeadline } from '../waits.ts'
 import { type Api, addressName } from './broker-connection.ts'
 import { Channel } from './channel.ts'
 import { type BrokerNode, ClusterView } from './cluster-view.ts'
 import { isUnavailable, KafkaCode, KafkaError } from './kafka-error.ts'
-import { abortable, firstSuccess, type RetryOptions, retry, withDeadline } from './retry.ts'
+import { firstSuccess, type RetryOptions, retry } from './retry.ts'
 
 const START_TIMEOUT_MS = 20_000
 const OUTAGE_LOG_INTERVAL_MS = 30_000

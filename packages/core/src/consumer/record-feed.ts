@@ -1,4 +1,3 @@
-import { abortable } from '../cluster/retry.ts'
 import type { ClientConfig } from '../config/client-options.ts'
 import { HeddleError } from '../errors.ts'
 import type { ReadLimits } from '../records/chunk-reader.ts'
@@ -6,6 +5,7 @@ import type { KafkaRecord } from '../records/record.ts'
 import type { RecordDecoder } from '../records/record-decoder.ts'
 import type { OwnedPartition, SeekTarget } from '../source/owned-partition.ts'
 import { partitionName, type TopicPartition } from '../topic-partition.ts'
+import { abortable } from '../waits.ts'
 import { PartitionReader, type ReaderHost } from './partition-reader.ts'
 
 interface Bookmark<Key, Value> {

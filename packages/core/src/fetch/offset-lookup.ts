@@ -1,8 +1,8 @@
 import { listOffsetsV5, listOffsetsV6, offsetForLeaderEpochV3, offsetForLeaderEpochV4 } from '@platformatic/kafka'
 import type { Cluster } from '../cluster/cluster.ts'
 import { KafkaCode, KafkaError } from '../cluster/kafka-error.ts'
-import { abortable } from '../cluster/retry.ts'
 import { type PartitionOffset, partitionName, type TopicPartition, topicsOf } from '../topic-partition.ts'
+import { abortable } from '../waits.ts'
 
 export type OffsetTarget = 'earliest' | 'latest' | Date
 

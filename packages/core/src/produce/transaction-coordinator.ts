@@ -8,9 +8,10 @@ import {
 } from '@platformatic/kafka'
 import type { Api } from '../cluster/broker-connection.ts'
 import { isTransient, KafkaCode, KafkaError } from '../cluster/kafka-error.ts'
-import { abortable, type RetryOptions, sleep } from '../cluster/retry.ts'
+import type { RetryOptions } from '../cluster/retry.ts'
 import type { MemberIdentity } from '../group/coordinator.ts'
 import type { PartitionOffset, TopicPartition } from '../topic-partition.ts'
+import { abortable, sleep } from '../waits.ts'
 import type { ProducerIdentity } from './partition-queue.ts'
 import type { ProducerContext } from './producer-context.ts'
 

@@ -1,5 +1,5 @@
-import { abortable } from '../cluster/retry.ts'
 import { HeddleError } from '../errors.ts'
+import { abortable } from '../waits.ts'
 import type { ProducerContext } from './producer-context.ts'
 import { TransactionCoordinator } from './transaction-coordinator.ts'
 import { TransactionSeries } from './transaction-series.ts'

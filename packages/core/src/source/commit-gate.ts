@@ -1,6 +1,6 @@
 import type { Cluster } from '../cluster/cluster.ts'
-import { withDeadline } from '../cluster/retry.ts'
 import { topicsOf } from '../topic-partition.ts'
+import { withDeadline } from '../waits.ts'
 import type { Ownership } from './ownership.ts'
 
 /** Nobody deletes a topic and makes it again in less. */

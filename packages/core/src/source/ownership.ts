@@ -1,9 +1,9 @@
 import type { Cluster } from '../cluster/cluster.ts'
-import { abortable } from '../cluster/retry.ts'
 import type { Cursor } from '../fetch/cursor.ts'
 import { Fetcher } from '../fetch/fetcher.ts'
 import { noOffset } from '../fetch/reset-policy.ts'
 import { partitionName, type TopicPartition, topicsOf } from '../topic-partition.ts'
+import { abortable } from '../waits.ts'
 import type { SourceListener } from './owned-partition.ts'
 import { isCommitted, type Starts } from './start-positions.ts'
 

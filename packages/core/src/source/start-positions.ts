@@ -1,12 +1,12 @@
 import type { Cluster } from '../cluster/cluster.ts'
 import type { TopicMetadata } from '../cluster/cluster-view.ts'
-import { withDeadline } from '../cluster/retry.ts'
 import { HeddleError, messageOf } from '../errors.ts'
 import { listOffsets, type OffsetTarget } from '../fetch/offset-lookup.ts'
 import { startTarget } from '../fetch/reset-policy.ts'
 import type { CommittedOffset } from '../group/coordinator.ts'
 import type { Group } from '../group/group.ts'
 import { type PartitionOffset, partitionName, type TopicPartition, topicsOf } from '../topic-partition.ts'
+import { withDeadline } from '../waits.ts'
 
 /** How long an assignment waits for its start positions to be stored, before it goes on without. */
 const PIN_TIMEOUT_MS = 10_000

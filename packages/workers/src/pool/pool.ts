@@ -1,4 +1,4 @@
-import { abortable } from '@heddle/core/cluster/retry'
+import { abortable } from '@heddle/core/waits'
 import { sweepIntervalMs, type Tuning } from '../protocol/settings.ts'
 import { Slot, type SlotOptions } from './slot.ts'
 import type { Thread } from './thread.ts'

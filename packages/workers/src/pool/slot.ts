@@ -1,5 +1,5 @@
-import { abortable, settlesWithin, sleep, withDeadline } from '@heddle/core/cluster/retry'
 import { HeddleError, messageOf } from '@heddle/core/errors'
+import { abortable, settlesWithin, sleep, withDeadline } from '@heddle/core/waits'
 import type { Culprit } from '../protocol/culprit.ts'
 import { type ErrorReport, reportError, reviveError } from '../protocol/error-report.ts'
 import type { MainApi } from '../protocol/messages.ts'

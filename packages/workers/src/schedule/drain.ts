@@ -1,4 +1,4 @@
-import { abortable, sleep, withDeadline } from '@heddle/core/cluster/retry'
+import { abortable, sleep, withDeadline } from '@heddle/core/waits'
 import type { Committer } from '../commit/committer.ts'
 import type { Thread } from '../pool/thread.ts'
 import { State } from '../protocol/chunk-states.ts'

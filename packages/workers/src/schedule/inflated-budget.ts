@@ -1,4 +1,4 @@
-import { abortable } from '@heddle/core/cluster/retry'
+import { abortable } from '@heddle/core/waits'
 
 /** The bytes that threads hold for all partitions together. Those that wait for room get it in turn. */
 export class InflatedBudget {

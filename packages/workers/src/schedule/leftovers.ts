@@ -1,5 +1,5 @@
-import { abortable, sleep } from '@heddle/core/cluster/retry'
 import { HeddleError } from '@heddle/core/errors'
+import { abortable, sleep } from '@heddle/core/waits'
 import type { Pool } from '../pool/pool.ts'
 import type { Thread } from '../pool/thread.ts'
 

@@ -1,7 +1,7 @@
-import { abortable } from '@heddle/core/cluster/retry'
 import type { Chunk } from '@heddle/core/records/chunk'
 import type { OwnedPartition } from '@heddle/core/source/owned-partition'
 import { partitionName } from '@heddle/core/topic-partition'
+import { abortable } from '@heddle/core/waits'
 import PQueue from 'p-queue'
 import type { CommitLoop } from '../commit/commit-loop.ts'
 import type { Ledger } from '../commit/ledger.ts'

@@ -1,5 +1,5 @@
-import { settlesWithin } from '@heddle/core/cluster/retry'
 import type { Chunk } from '@heddle/core/records/chunk'
+import { settlesWithin } from '@heddle/core/waits'
 import type { Pool } from '../pool/pool.ts'
 import type { Slot } from '../pool/slot.ts'
 import type { OpenChunk } from '../progress/progress.ts'

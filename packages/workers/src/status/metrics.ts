@@ -1,6 +1,6 @@
-import { settlesWithin } from '@heddle/core/cluster/retry'
 import type { OutputBatch } from '@heddle/core/records/write/batch-writer'
 import { partitionName, type TopicPartition } from '@heddle/core/topic-partition'
+import { settlesWithin } from '@heddle/core/waits'
 import { type Attributes, type Histogram, metrics, type Observable } from '@opentelemetry/api'
 import type { CallSample } from '../protocol/messages.ts'
 import { flushTelemetry } from '../protocol/telemetry-sdk.ts'

@@ -1,7 +1,7 @@
-import { abortable, sleep, withDeadline } from '@heddle/core/cluster/retry'
 import { HeddleError } from '@heddle/core/errors'
 import type { KafkaRecord } from '@heddle/core/records/record'
 import type { Segment } from '@heddle/core/records/segment'
+import { abortable, sleep, withDeadline } from '@heddle/core/waits'
 import { backoffMs, isTransient } from '../failures/retry-choice.ts'
 import { State } from '../protocol/chunk-states.ts'
 import type { CulpritNote } from '../protocol/culprit.ts'

@@ -1,5 +1,5 @@
-import { settlesWithin } from '@heddle/core/cluster/retry'
 import { COLUMNS, Column, type Segment } from '@heddle/core/records/segment'
+import { settlesWithin } from '@heddle/core/waits'
 import { ChunkStates, State } from '../protocol/chunk-states.ts'
 import { type Link, moving } from '../protocol/link.ts'
 import type { MainApi, Piece, SplitJob, SplitResult } from '../protocol/messages.ts'
