@@ -6,6 +6,7 @@ import {
   OutputEncoder,
   type OutputRecord,
 } from '@heddle/core/records/write/index'
+import { partitionName } from '@heddle/core/topic-partition'
 
 /** Produces from the main thread. It ends with its cluster. */
 export class RecordWriter {
@@ -29,14 +30,22 @@ export class RecordWriter {
     return this.send(records.map((record) => this.encode(record)))
   }
 
-  /** Resolves once all are acknowledged. */
-  async send(outputs: readonly EncodedOutput[]): Promise<void> {
+  /** Resolves once all are acknowledged. Those that were are added to `accepted`, even if it rejects. */
+  async send(outputs: readonly EncodedOutput[], accepted?: Set<EncodedOutput>): Promise<void> {
     const { 'compression.type': codec, 'max.request.size': maxBatchBytes } = this.#cluster.config.kafka
     const accumulator = new BatchAccumulator({ codec, maxBatchBytes })
-    for (const [topic, group] of Map.groupBy(outputs, (output) => output.topic)) {
-      const partitionCount = await this.#producer.partitionCount(topic)
-      for (const output of group) accumulator.add(output, partitionCount)
-    }
-    await this.#producer.send(accumulator.drain())
+    const counts = new Map<string, number>()
+    for (const { topic } of outputs)
+      if (!counts.has(topic)) counts.set(topic, await this.#producer.partitionCount(topic))
+    const byPartition = Map.groupBy(outputs, (output) =>
+      partitionName({ topic: output.topic, partition: accumulator.add(output, counts.get(output.topic)!) }),
+    )
+    const batches = accumulator.drain().map((batch) => ({ ...batch, written: new Uint8Array(batch.recordCount) }))
+    await this.#producer.send(batches).finally(() => {
+      for (const batch of batches) {
+        const held = byPartition.get(partitionName(batch))!.splice(0, batch.recordCount)
+        for (const [index, output] of held.entries()) if (batch.written[index]) accepted?.add(output)
+      }
+    })
   }
 }

@@ -2,7 +2,6 @@ import type { Cluster } from '@heddle/core/cluster/cluster'
 import type { TopicMetadata } from '@heddle/core/cluster/cluster-view'
 import { HeddleError } from '@heddle/core/errors'
 import type { EncodedOutput } from '@heddle/core/records/write/index'
-import { partitionName } from '@heddle/core/topic-partition'
 import { withoutDeadLetterHeaders } from '@heddle/workers/failures/dead-letter-headers'
 import { requireTopic } from '../connection.ts'
 import { RecordWriter } from '../record-writer.ts'
@@ -67,19 +66,16 @@ export class Resender {
     this.#opened ??= this.#ledger.open(this.#writer)
     await this.#opened
 
-    // Apart by destination, so that a refusal by one does not hide what the others accepted.
-    const groups = [
-      ...Map.groupBy(window, ({ output }) => partitionName({ ...output, partition: output.partition ?? -1 })).values(),
-    ]
-    const results = await Promise.allSettled(
-      groups.map((group) => this.#writer.send(group.map(({ output }) => output))),
-    )
-    const sent = groups.filter((_, index) => results[index]!.status === 'fulfilled').flat()
-    await this.#ledger.add(
-      this.#writer,
-      sent.map(({ letter }) => letter.record),
-    )
-    this.resent += sent.length
-    for (const result of results) if (result.status === 'rejected') throw result.reason
+    const accepted = new Set<EncodedOutput>()
+    try {
+      await this.#writer.send(
+        window.map(({ output }) => output),
+        accepted,
+      )
+    } finally {
+      const sent = window.filter(({ output }) => accepted.has(output)).map(({ letter }) => letter.record)
+      await this.#ledger.add(this.#writer, sent)
+      this.resent += sent.length
+    }
   }
 }

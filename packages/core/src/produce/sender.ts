@@ -179,6 +179,7 @@ export class Sender {
         lane.backoff.reset()
         this.#context.retries.clear(lane)
       }
+      entry.batch.written?.fill(1)
       settle(entry.owner)
       return
     }

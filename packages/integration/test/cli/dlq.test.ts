@@ -154,4 +154,13 @@ describe('dlq replay', () => {
     expect(await resent()).toEqual(['fine'])
     expect(await list('--pending')).toMatchObject([{ id: '0:0' }])
   })
+
+  test('when a topic refuses one letter of a batch, those around it are not sent again', async () => {
+    const small = await rig.createTopic(1, { 'max.message.bytes': '500' })
+    const { dlq, list } = await setUp(() => ['a', 'b', randomBytes(1000), 'c'].map((value) => letter(small, { value })))
+    for (const _ of ['first', 'second'])
+      await expect(dlq('replay')).rejects.toMatchObject({ code: 'HEDDLE_OUTPUT_TOO_LARGE' })
+    expect((await rig.readTopic(small)).map(({ value }) => String(value))).toEqual(['a', 'b', 'c'])
+    expect(await list('--pending')).toMatchObject([{ id: '0:2' }])
+  })
 })

@@ -31,8 +31,8 @@ export class BatchAccumulator {
     return this.#bytes
   }
 
-  /** Throws HEDDLE_INVALID_OUTPUT, and adds nothing, if the output names a partition that its topic lacks. */
-  add(output: EncodedOutput, partitionCount: number): void {
+  /** Returns its partition. Throws HEDDLE_INVALID_OUTPUT, and adds nothing, if it names one that its topic lacks. */
+  add(output: EncodedOutput, partitionCount: number): number {
     const { topic } = output
     const size = output.size + MAX_RECORD_OVERHEAD
     const open = this.#openBatches(topic)
@@ -43,8 +43,7 @@ export class BatchAccumulator {
       writer = undefined
       if (output.partition === undefined && output.keyHash < 0) {
         this.#sticky.set(topic, partition + 1)
-        this.add(output, partitionCount)
-        return
+        return this.add(output, partitionCount)
       }
     }
     if (writer === undefined) {
@@ -54,6 +53,7 @@ export class BatchAccumulator {
     }
     writer.add(output)
     this.#bytes += size
+    return partition
   }
 
   /** All that was added, in compressed batches. */

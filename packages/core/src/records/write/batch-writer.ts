@@ -17,6 +17,8 @@ export interface OutputBatch extends TopicPartition {
   /** A whole batch, not yet stamped. Its ArrayBuffer may be transferred; it holds nothing else. */
   readonly bytes: Uint8Array
   readonly recordCount: number
+  /** If given, a flag for each record, set once it is acknowledged. A batch that is split can be written in part. */
+  readonly written?: Uint8Array | undefined
 }
 
 export interface BatchStamp {

@@ -8,7 +8,7 @@ import { OutputEncoder } from './output-encoder.ts'
 const NO_LIMIT = 2 ** 31 - 1
 
 /** The same records in two batches, for a topic whose `max.message.bytes` is below the default. */
-export function splitBatch({ topic, partition, bytes, recordCount }: OutputBatch): OutputBatch[] {
+export function splitBatch({ topic, partition, bytes, recordCount, written }: OutputBatch): OutputBatch[] {
   const chunk = { topic, partition, bytes, baseOffset: 0n, nextOffset: BigInt(recordCount) }
   const segment = new ChunkReader(chunk, { checkCrcs: false, maxInflatedBatchBytes: NO_LIMIT }).next()!
   const codec = codecNames[bytes[BatchField.attributes + 1]! & BatchAttribute.codec]!
@@ -21,5 +21,9 @@ export function splitBatch({ topic, partition, bytes, recordCount }: OutputBatch
     }
     return accumulator.drain()
   }
-  return [...rewrite(0, recordCount >> 1), ...rewrite(recordCount >> 1, recordCount)]
+  let end = 0
+  return [...rewrite(0, recordCount >> 1), ...rewrite(recordCount >> 1, recordCount)].map((part) => {
+    end += part.recordCount
+    return { ...part, written: written?.subarray(end - part.recordCount, end) }
+  })
 }
