@@ -30,8 +30,10 @@ export class ConsumerCommits<Key, Value> {
 
   /** Commits `offsets`, or else each partition's `position` or `processed` as it is at the time of the call. */
   async commit(offsets: readonly PartitionOffset[] | undefined, upTo: 'position' | 'processed'): Promise<void> {
-    const entries = offsets === undefined ? this.#progress(upTo) : checkOffsets(offsets).map((one) => this.#entry(one))
-    const lostInHand = offsets === undefined && upTo === 'position' && this.#feed.lostInHand
+    const lost = new Set(this.#feed.lostInHand.map(partitionName))
+    const entries =
+      offsets === undefined ? this.#progress(upTo) : checkOffsets(offsets).map((one) => this.#entry(one, lost))
+    const lostInHand = offsets === undefined && upTo === 'position' && lost.size > 0
     for (const { owned, offset } of entries) this.#feed.find(owned)?.doneBelow(offset)
     this.#pendingByHand++
     const sent = await this.#send(() => entries).finally(() => this.#pendingByHand--)
@@ -85,12 +87,15 @@ export class ConsumerCommits<Key, Value> {
     return this.#feed.readers.flatMap(({ owned, [upTo]: offset }) => (offset === undefined ? [] : { owned, offset }))
   }
 
-  #entry({ offset, metadata, ...partition }: PartitionOffset): CommitEntry {
+  #entry({ offset, metadata, ...partition }: PartitionOffset, lost: ReadonlySet<string>): CommitEntry {
+    const name = partitionName(partition)
     const reader = this.#feed.find(partition)
+    const refusal = (why: string): Error => new HeddleError('HEDDLE_COMMIT_FAILED', `Could not commit ${name}: ${why}`)
+    if (!reader && this.isSubscribed)
+      throw refusal('it is not assigned to this consumer, and its owner may be further on')
+    if (lost.has(name)) throw refusal('it was lost after the last poll, and its topic may have been made again')
     if (reader) reader.isCommittedByHand = true
-    if (reader || !this.isSubscribed) return { owned: reader?.owned ?? partition, offset, metadata }
-    const why = 'it is not assigned to this consumer, and its owner may be further on'
-    throw new HeddleError('HEDDLE_COMMIT_FAILED', `Could not commit ${partitionName(partition)}: ${why}`)
+    return { owned: reader?.owned ?? partition, offset, metadata }
   }
 
   async #send(read: () => readonly CommitEntry[], signal?: AbortSignal): Promise<readonly PartitionOffset[]> {

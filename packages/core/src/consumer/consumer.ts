@@ -59,9 +59,10 @@ export class Consumer<Key = Buffer | null, Value = Buffer | null> implements Asy
   /** Gives up all partitions and leaves the group. The consumer can then subscribe or be assigned anew. */
   async unsubscribe(): Promise<void> {
     const core = this.#open()
-    core.feed.handBack()
     core.loop.unwatch()
     await core.leave(() => core.source.unsubscribe())
+    // Only now, so that auto-commit leaves out the last poll's records: the caller may be giving up on them.
+    core.feed.handBack()
     this.#isReading = core.commits.isSubscribed = false
     this.#subscription = undefined
     core.listener = {}
@@ -99,7 +100,14 @@ export class Consumer<Key = Buffer | null, Value = Buffer | null> implements Asy
       }
       return { done: false, value: records.shift()! }
     }
-    const iterator = { next, [Symbol.asyncIterator]: (): AsyncIterableIterator<KafkaRecord<Key, Value>> => iterator }
+    const iterator: AsyncIterableIterator<KafkaRecord<Key, Value>> = {
+      next,
+      return: async () => {
+        if (records.splice(0).length > 0) this.#core.feed.putBack()
+        return { done: true, value: undefined }
+      },
+      [Symbol.asyncIterator]: () => iterator,
+    }
     return iterator
   }
 

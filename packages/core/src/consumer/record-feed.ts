@@ -33,9 +33,11 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
     this.lookahead = kafka['max.poll.records']
   }
 
-  /** Partitions were lost while the caller had records of theirs in hand. */
-  get lostInHand(): boolean {
-    return this.#inHand.some((reader) => reader.inHandFrom !== undefined && this.find(reader.owned) !== reader)
+  /** The partitions that were lost while the caller had records of theirs in hand. */
+  get lostInHand(): OwnedPartition[] {
+    return this.#inHand
+      .filter((reader) => reader.inHandFrom !== undefined && this.find(reader.owned) !== reader)
+      .map(({ owned }) => owned)
   }
 
   get readers(): PartitionReader<Key, Value>[] {
@@ -137,6 +139,13 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
       reader.isCommittedByHand = false
     }
     if (this.#holds > 0) this.notify()
+  }
+
+  /** What the caller has in hand is to be returned again. */
+  putBack(): void {
+    for (const reader of this.#inHand) {
+      if (this.find(reader.owned) === reader && reader.processed !== reader.position) reader.seek(reader.processed!)
+    }
   }
 
   /** Runs `work` once the caller has nothing in hand or `isGone`, and returns no records until it ends. */

@@ -65,7 +65,8 @@ export class StartPositions {
     const policy = startTarget(this.#cluster.config)
     const starts: Starts = new Map()
     for (const partition of partitions) {
-      starts.set(partitionName(partition), policy && madeAgain.has(partition.topic) ? 'earliest' : policy)
+      const start = policy && this.#targetOf(policy, !this.#cluster.view.partition(partition))
+      starts.set(partitionName(partition), policy && madeAgain.has(partition.topic) ? 'earliest' : start)
     }
     const lasting = partitions.filter(({ topic }) => !madeAgain.has(topic))
     keep(starts, (await this.#group?.fetchCommitted(lasting, signal, timeoutMs)) ?? [])
@@ -96,7 +97,7 @@ export class StartPositions {
     starts: Starts,
     signal: AbortSignal,
   ): Promise<TopicPartition[]> {
-    const { view, config } = this.#cluster
+    const { view } = this.#cluster
     const all = topics.flatMap(
       (topic) => view.topic(topic)?.partitions.map((_, partition) => ({ topic, partition })) ?? [],
     )
@@ -107,12 +108,14 @@ export class StartPositions {
     const missing = withoutOffset(starts, all)
     for (const { topic, partition } of missing) {
       const isNew = isAddedLater(partition, view.topic(topic), this.#atSubscribe?.get(topic), highest.get(topic) ?? -1)
-      starts.set(
-        partitionName({ topic, partition }),
-        isNew && !(config.startFrom instanceof Date) ? 'earliest' : policy,
-      )
+      starts.set(partitionName({ topic, partition }), this.#targetOf(policy, isNew))
     }
     return missing
+  }
+
+  /** All that a new partition holds was written after reading began. */
+  #targetOf(policy: OffsetTarget, isNew: boolean): OffsetTarget {
+    return isNew && !(this.#cluster.config.startFrom instanceof Date) ? 'earliest' : policy
   }
 
   /**

@@ -111,12 +111,12 @@ test.for(['close', 'a renewal'])('under assign, a commit that waits its turn sur
   expect(await rig.committed(groupId, topic)).toEqual([3n])
 })
 
-test('disposal leaves the records of the last poll uncommitted', async () => {
+test.for([Symbol.asyncDispose, 'unsubscribe'])('%s leaves the records of the last poll uncommitted', async (method) => {
   const { topic, groupId } = await setUp()
   const consumer = openConsumer({ groupId, kafka: { 'max.poll.records': 10 } })
   await consumer.subscribe([topic])
   await pollUntil(consumer, 20)
-  await consumer[Symbol.asyncDispose]()
+  await consumer[method]()
   expect(await rig.committed(groupId, topic)).toEqual([10n])
 })
 

@@ -36,6 +36,15 @@ test('leaving a for-await loop skips nothing, and close ends a loop that waits',
   expect(seen).toEqual(numbered(20))
 })
 
+test('leaving a for-await loop among the records that an interceptor made of one skips none of them', async () => {
+  const { topic } = await filledTopic(['a,b', 'c,d', 'e,f'])
+  const onConsume = (records) => records.flatMap((record) => record.value.split(',').map((value) => ({ value })))
+  const consumer = openConsumer({ interceptors: [{ onConsume }] })
+  await consumer.subscribe([topic])
+  for await (const { value } of consumer) if (value === 'c') break
+  expect(values(await pollUntil(consumer, (records) => records.at(-1)?.value === 'f'))).toEqual(['c', 'd', 'e', 'f'])
+})
+
 test('a signal ends a poll that waits, and two polls at once are refused', async () => {
   const consumer = openConsumer()
   await consumer.assign([await filledTopic([])])

@@ -50,6 +50,18 @@ test('under latest, a partition added while the group was away is read from its 
   expect(values(await pollUntil(consumer, 1))).toEqual(['early'])
 })
 
+test('under latest, an assigned partition that does not exist yet is read from its first record', async () => {
+  const topic = await rig.createTopic(1)
+  const consumer = openConsumer({
+    startFrom: 'latest',
+    kafka: { 'retry.backoff.ms': 500, 'retry.backoff.max.ms': 500 },
+  })
+  await consumer.assign([{ topic, partition: 1 }])
+  await rig.addPartitions(topic, 2)
+  await rig.produce(topic, inPartition(1, ['early']))
+  expect(values(await pollUntil(consumer, 1, 10_000))).toEqual(['early'])
+})
+
 test('members that start a group together at latest read no history', async () => {
   const topic = await rig.createTopic(4)
   await rig.produce(
@@ -155,4 +167,21 @@ test("an old topic's offset is never committed onto a new one, even if no fetch 
   const second = openConsumer({ groupId })
   await second.subscribe([topic])
   expect((await pollUntil(second, 1))[0]!.value).toBe('new0')
+})
+
+test("an old topic's record cannot be committed by hand onto the new one", async () => {
+  const topic = await rig.createTopic(1)
+  await rig.produce(topic, numbered(100, 'old'))
+  const groupId = rig.name('group')
+  const consumer = openConsumer({ groupId, kafka: manual })
+  await consumer.assign([{ topic, partition: 0 }])
+  await pollUntil(consumer, 100)
+  await rig.deleteTopic(topic)
+  await until(() => consumer.assignment().length === 0)
+  await rig.createTopic(1, {}, topic)
+  await until(() => consumer.assignment().length === 1)
+  await expect(consumer.commitSync([{ topic, partition: 0, offset: 100n }])).rejects.toMatchObject({
+    code: 'HEDDLE_COMMIT_FAILED',
+  })
+  expect(await consumer.committed()).toEqual([])
 })
