@@ -105,8 +105,8 @@ export class TransactionCommitter implements Committer {
   async #recover(cuts: Cuts, error: unknown): Promise<void> {
     const { source, producer, closed, fail } = this.#options
     for (const pass of cuts.keys()) {
-      // Its outcome is not looked up, so the pass that a seek put in its place must store its position in any case.
-      if (pass.stage === 'dropped') pass.ledger.inDoubt = true
+      // A seek may replace it before its outcome is looked up, and must then store the new position in any case.
+      pass.ledger.inDoubt = true
       pass.break()
     }
     if (lasting.has((error as { code?: unknown }).code)) return fail(error)

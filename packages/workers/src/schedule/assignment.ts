@@ -123,6 +123,11 @@ export class Assignment {
     this.#context.reporter.halted(this.owned, batch.error)
   }
 
+  /** Drops what is fetched and not finished, and fetches it again. A seek that is under way makes this needless. */
+  restart(pass: Pass = this.pass): Promise<void> {
+    return this.#changes.add(() => this.#restart(pass)).catch(this.#context.fail)
+  }
+
   drop(): void {
     this.#context.feeds.delete(this.pass.id)
     this.pass.drop()
@@ -136,7 +141,9 @@ export class Assignment {
     const { reporter, delivery } = this.#context
     if (delivery === 'at-most-once') reporter.lost(this.owned, pass.progress.started(), this.#deaths.at(-1)?.error)
     this.#suspects.investigate(pass, this.#deaths, offset ?? 0n)
-    this.#replace(offset, { ranges: skip, epoch: pass.progress.epoch }, [])
+    this.#replace(offset ?? this.owned.position, { ranges: skip, epoch: pass.progress.epoch }, [])
+    this.pass.firstOffset = pass.firstOffset
+    this.pass.resumedAt = offset
   }
 
   /** The caller has seen those records finish, and does not mean to skip their outputs. The pass's restart remakes them. */
@@ -170,7 +177,7 @@ export class Assignment {
 
   #begin(skip: OffsetMap, ceilings: [CeilingName, bigint][]): void {
     const context = this.#context
-    const onBroken = (pass: Pass): void => void this.#changes.add(() => this.#restart(pass)).catch(context.fail)
+    const onBroken = (pass: Pass): void => void this.restart(pass)
     this.pass = new Pass(
       { owned: this.owned, ledger: this.#ledger, suspects: this.#suspects, skip, ceilings, onBroken },
       context,

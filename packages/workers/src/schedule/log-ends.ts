@@ -40,11 +40,7 @@ export class LogEnds {
       if (end === undefined || endOffset <= end || bufferedBytes === 0) continue
       if (this.#left(assignment, State.finished) !== 0 || this.#shedding.has(assignment)) continue
       this.#shedding.add(assignment)
-      // One that fails is tried again at the next look.
-      void assignment
-        .seek(end)
-        .catch(() => {})
-        .then(() => this.#shedding.delete(assignment))
+      void assignment.restart().then(() => this.#shedding.delete(assignment))
     }
   }
 

@@ -6,7 +6,6 @@ import { partitionName, type TopicPartition } from '@heddle/core/topic-partition
 import { abortable, withDeadline } from '@heddle/core/waits'
 import type { CommitLoop } from '../commit/commit-loop.ts'
 import { unrecorded } from '../commit/unrecorded.ts'
-import { State } from '../protocol/chunk-states.ts'
 import type { Rebalance } from '../status/processor-status.ts'
 import { Assignment, type AssignmentContext } from './assignment.ts'
 import { drain } from './drain.ts'
@@ -192,11 +191,9 @@ export class Ownership implements SourceListener {
       this.assignments.delete(assignment.name)
       this.ends?.released(assignment)
       const { pass } = assignment
-      const { started, unstarted } = unrecorded(pass)
+      const { started, unstarted, unsure } = unrecorded(pass)
       if (delivery === 'at-most-once') {
         reporter.lost(assignment.owned, pass.progress.started(), undefined, unstarted)
-        // An unanswered commit may have passed more records than the ledger knows of.
-        const unsure = pass.ledger.inDoubt && pass.progress.lowest(State.running) !== undefined
         mayLose ||= !deleted && (unstarted > 0 || unsure)
       } else if (!deleted) repeats += started
     }

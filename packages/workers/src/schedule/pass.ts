@@ -73,8 +73,10 @@ export class Pass {
   readonly parts = new Map<number, SentPart>()
   /** `drained`: the partition is about to be given up, and nothing more will start. */
   stage: 'running' | 'drained' | 'dropped' = 'running'
-  /** Where its first chunk began. */
+  /** Where its first chunk began, or that of the passes that it resumes. */
   firstOffset: bigint | undefined
+  /** Where it took over from an earlier pass, which had done all below. */
+  resumedAt: bigint | undefined
   /** Under exactly-once, where it would have to start again: its first offset, or its last transaction's. */
   durable: bigint | undefined
   /** Under exactly-once, the offsets at which it moved to another thread. */
