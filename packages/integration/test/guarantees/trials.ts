@@ -3,7 +3,7 @@ import { buildMember } from '../../src/chaos/build-member.ts'
 import { Trial } from '../../src/chaos/trial.ts'
 import { rig, until } from '../../src/rig.ts'
 
-const build = await buildMember({ lean: true })
+const build = await buildMember()
 afterAll(() => build[Symbol.asyncDispose]())
 
 /** Long enough for a busy machine, short enough to wait out after each kill. */

@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises'
+import { readdir, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
@@ -65,21 +65,30 @@ describe('from the tarball', () => {
     expect(await app.run('node --test --test-reporter=tap node-test/service.js')).toContain('# pass 1')
   })
 
-  test('heddle/handler loads neither the network client nor zod', async () => {
-    const loaded = await app.run('node esm/list-imports.js heddle/handler')
-    expect(loaded).toContain('heddle/dist/handler.js')
-    expect(loaded).not.toMatch(/@platformatic\/kafka\/|\/zod\//)
-  })
+  const readBuilt = (file) => readFile(join(app.directory, 'node_modules/heddle/dist', file), 'utf8')
 
-  test('nor does the file that threads start from', async () => {
-    const imports = new Set(['./heddle-thread.js'])
+  /** The packages that a built file loads at its start. The network client is built in, and known by its channels. */
+  async function packagesOf(entry) {
+    const imports = new Set([entry])
     for (const file of imports) {
       if (!file.startsWith('./')) continue
-      const source = await readFile(join(app.directory, 'node_modules/heddle/dist', file), 'utf8')
+      const source = await readBuilt(file)
+      if (source.includes('plt:kafka')) imports.add('the network client')
       for (const [, specifier] of source.matchAll(/^import (?:.* from )?"(.+)";$/gm)) imports.add(specifier)
     }
-    expect(imports).toContain('@node-rs/crc32')
-    expect([...imports].filter((name) => /^(@platformatic\/kafka|zod)/.test(name))).toEqual([])
+    return [...imports].filter((name) => !/^(\.\/|node:)/.test(name))
+  }
+
+  test.each(['./handler.js', './heddle-thread.js'])('%s loads neither the network client nor zod', async (entry) => {
+    const heavy = ['the network client', 'zod']
+    expect(await packagesOf('./index.js')).toEqual(expect.arrayContaining(heavy))
+    expect((await packagesOf(entry)).filter((name) => heavy.includes(name))).toEqual([])
+  })
+
+  test('the network client comes with its licence, and without the schema libraries that it can use', async () => {
+    expect(await readBuilt('THIRD-PARTY-LICENSES.txt')).toMatch(/@platformatic\/kafka.*Apache License/s)
+    const installed = await readdir(join(app.directory, 'node_modules'))
+    expect(installed.filter((name) => name in manifest.peerDependencies)).toEqual([])
   })
 
   test('too old a Node gets one line', async () => {

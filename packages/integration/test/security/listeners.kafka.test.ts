@@ -2,12 +2,14 @@ import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { writeFile } from 'node:fs/promises'
 import { createServer as createHttpServer } from 'node:http'
+import { createRequire } from 'node:module'
 import { connect, createServer } from 'node:net'
 import { pipeline } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { inspect } from 'node:util'
 import { Consumer, string } from 'heddle'
 import { afterAll, describe, expect, test } from 'vitest'
+import { buildMember } from '../../src/chaos/build-member.ts'
 import { until } from '../../src/until.ts'
 import { handlerFile, heddle } from '../cli/heddle.ts'
 import { KEY_PASSWORD } from './certificates.ts'
@@ -30,17 +32,17 @@ const read = (name) => readFileSync(path(name), 'utf8')
 const ca = read('ca.crt')
 const alice = (mechanism, password = PASSWORD) => ({ mechanism, username: 'alice', password })
 
-function openConsumer(options) {
+function openConsumer(options, api = { Consumer, string }) {
   const logged = []
   const log = (...line) => logged.push(inspect(line, { depth: 10 }))
   const logger = { debug: log, info: log, warn: log, error: log }
   const groupId = client.name('group')
-  return { consumer: new Consumer({ groupId, value: string(), logger, ...options }), groupId, logged }
+  return { consumer: new api.Consumer({ groupId, value: api.string(), logger, ...options }), groupId, logged }
 }
 
 /** Joins a group, fetches and commits, so that every kind of connection has been secured. */
-async function expectToWork(options) {
-  const { consumer, groupId } = openConsumer(options)
+async function expectToWork(options, api) {
+  const { consumer, groupId } = openConsumer(options, api)
   try {
     await consumer.subscribe([topic])
     const first = await until(async () => (await consumer.poll(500))[0])
@@ -148,6 +150,16 @@ describe.concurrent('SASL', () => {
   const withPasswords = ['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512']
 
   test.for(withPasswords)('%s works', (mechanism) => expectToWork({ ...secured, sasl: alice(mechanism) }))
+
+  test('each mechanism works in the built package, which holds only parts of the network client', async () => {
+    await using build = await buildMember()
+    const built = createRequire(build.main)('./index.js')
+    for (const mechanism of withPasswords) await expectToWork({ ...secured, sasl: alice(mechanism) }, built)
+    await expectToWork(
+      bearer(() => unsignedToken()),
+      built,
+    )
+  })
 
   test.for(withPasswords)('%s fails at once on a wrong password', (mechanism) =>
     expectRefusal({ ...secured, sasl: alice(mechanism, 'not-hunter2') }, 'HEDDLE_AUTHENTICATION', mechanism),
