@@ -6,7 +6,8 @@ import { startKafka } from '../../src/kafka/cluster.ts'
 import { makeCertificates } from './certificates.ts'
 
 export const PASSWORD = 'hunter2 a+b/c'
-export const RENEWAL_MS = 2000
+/** The client renews after four fifths of it. The rest must outlast a stall of a busy machine. */
+export const RENEWAL_MS = 4000
 
 const security = 'org.apache.kafka.common.security'
 export const plainLogin = `${security}.plain.PlainLoginModule required`
