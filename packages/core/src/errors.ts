@@ -51,7 +51,8 @@ export const errorCodes = {
   HEDDLE_HANDLER_TIMEOUT: 'A handler ran longer than `timeoutMs`. The attempt counts as failed.',
   HEDDLE_THREAD_DIED: 'A thread exited, threw an uncaught error or ran out of heap. It is replaced.',
   HEDDLE_PARTITION_RELEASED: "A running handler's partition was lost, or its drain deadline passed.",
-  HEDDLE_DEAD_LETTER_FAILED: 'A dead letter was refused. Its record stays unfinished, and the write is tried again.',
+  HEDDLE_DEAD_LETTER_FAILED:
+    'A dead letter was refused. Its record stays unfinished, and the write is tried again, except under exactly-once.',
   HEDDLE_STOPPED_BY_HANDLER: "A handler's `onError` returned `'stop'`. Its record stays uncommitted.",
   HEDDLE_CALLBACK_FAILED: '`onPartitionsAssigned` or a commit policy threw, so the processor stopped.',
   HEDDLE_UNCLEAN_STOP:

@@ -125,7 +125,9 @@ export const processorOptions = z.strictObject({
   drainTimeoutMs: ms
     .max(MAX_MS / 2)
     .default(25_000)
-    .describe('How long a hand-over or a stop waits for running handlers. The last commit gets 4 s more.'),
+    .describe(
+      'How long a hand-over or a stop waits for running handlers, up to 60% of `max.poll.interval.ms`. The last commit gets 4 s more.',
+    ),
   setupTimeoutMs: ms
     .positive()
     .default(25_000)

@@ -102,7 +102,7 @@ export class Processor extends EventEmitter<ProcessorEvents> {
     }
   }
 
-  /** Finishes what runs, commits, and leaves the group. Rejects only if this stop could not commit finished work. */
+  /** Finishes what runs, commits, and leaves the group. Rejects if that fails, as when the last commit is not stored. */
   async stop(): Promise<void> {
     const earlierFailure = this.#failure
     this.#beginStop()
