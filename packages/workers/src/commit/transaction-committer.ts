@@ -67,7 +67,7 @@ export class TransactionCommitter implements Committer {
   async #transact(): Promise<PartitionOffset[]> {
     const cuts = new Map<Pass, bigint>()
     for (const pass of this.#options.passes()) {
-      const offset = pass.broken || pass.stage === 'dropped' ? undefined : pass.lowest(State.finished)
+      const offset = pass.broken ? undefined : pass.lowest(State.finished)
       if (offset === undefined) continue
       if (pass.ledger.differsFrom(offset, pass.ledger.metadata)) cuts.set(pass, offset)
       else positionStored(pass)
@@ -103,7 +103,7 @@ export class TransactionCommitter implements Committer {
 
   /** The threads have given their outputs away, so the passes start over from what the group really holds. */
   async #recover(cuts: Cuts, error: unknown): Promise<void> {
-    const { source, producer, closed, fail } = this.#options
+    const { producer, closed, fail } = this.#options
     for (const pass of cuts.keys()) {
       // A seek may replace it before its outcome is looked up, and must then store the new position in any case.
       pass.ledger.inDoubt = true
@@ -113,7 +113,7 @@ export class TransactionCommitter implements Committer {
     try {
       await producer.abortTransaction(closed)
       const kept = [...cuts.keys()].filter((pass) => pass.stage !== 'dropped')
-      const stored = await this.#fetchCommitted(source, kept)
+      const stored = await this.#fetchCommitted(kept)
       for (const pass of kept) {
         const offset = cuts.get(pass)!
         if (stored.get(partitionName(pass.owned)) === offset) recordDurable(pass, offset)
@@ -123,11 +123,12 @@ export class TransactionCommitter implements Committer {
     }
   }
 
-  async #fetchCommitted(source: TransactionOptions['source'], passes: readonly Pass[]): Promise<Map<string, bigint>> {
+  async #fetchCommitted(passes: readonly Pass[]): Promise<Map<string, bigint>> {
+    const { source, closed } = this.#options
     const partitions = passes.map(({ owned: { topic, partition } }) => ({ topic, partition }))
     while (partitions.length > 0) {
       try {
-        const stored = await source.fetchCommitted(partitions, this.#options.closed)
+        const stored = await source.fetchCommitted(partitions, closed)
         return new Map(stored.map((each) => [partitionName(each), each.offset]))
       } catch (error) {
         if ((error as { code?: unknown }).code !== 'HEDDLE_REQUEST_TIMEOUT') throw error

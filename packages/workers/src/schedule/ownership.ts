@@ -207,13 +207,8 @@ export class Ownership implements SourceListener {
       else if (owned.some(({ pass }) => committer.hasForfeited(pass)))
         this.#failStop(harm, 'an aborted transaction, a dead thread or a damaged batch discarded their outputs')
     }
-    if (owned.length > 0)
-      this.#report(
-        kind,
-        owned.map((each) => each.owned),
-        startedAt,
-        repeats,
-      )
+    const partitions = owned.map((each) => each.owned)
+    if (partitions.length > 0) this.#report(kind, partitions, startedAt, repeats)
   }
 
   #failStop(harm: string, why: string, cause?: Error): void {
