@@ -42,6 +42,7 @@ export class RecordWriter {
     )
     const batches = accumulator.drain().map((batch) => ({ ...batch, written: new Uint8Array(batch.recordCount) }))
     await this.#producer.send(batches).finally(() => {
+      // A partition's batches hold its outputs in the order in which they were added.
       for (const batch of batches) {
         const held = byPartition.get(partitionName(batch))!.splice(0, batch.recordCount)
         for (const [index, output] of held.entries()) if (batch.written[index]) accepted?.add(output)

@@ -30,10 +30,13 @@ export class ConsumerCommits<Key, Value> {
 
   /** Commits `offsets`, or else each partition's `position` or `processed` as it is at the time of the call. */
   async commit(offsets: readonly PartitionOffset[] | undefined, upTo: 'position' | 'processed'): Promise<void> {
-    const lost = new Set(this.#feed.lostInHand.map(partitionName))
+    const gone = upTo === 'position' ? this.#feed.goneInHand : []
+    const lost = new Set(gone.filter(({ isLost }) => isLost).map(({ owned }) => partitionName(owned)))
     const entries =
-      offsets === undefined ? this.#progress(upTo) : checkOffsets(offsets).map((one) => this.#entry(one, lost))
-    const lostInHand = offsets === undefined && upTo === 'position' && lost.size > 0
+      offsets === undefined
+        ? this.#progress(this.#feed.undelivered.length > 0 ? 'processed' : upTo)
+        : checkOffsets(offsets).map((one) => this.#entry(one, lost))
+    const lostInHand = offsets === undefined && gone.length > 0
     for (const { owned, offset } of entries) this.#feed.find(owned)?.doneBelow(offset)
     this.#pendingByHand++
     const sent = await this.#send(() => entries).finally(() => this.#pendingByHand--)

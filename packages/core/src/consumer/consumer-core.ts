@@ -46,6 +46,7 @@ export class ConsumerCore<Key, Value> implements SourceListener {
   seek(partition: TopicPartition, target: SeekTarget): void {
     const reader = this.feed.need(partition)
     reader.seek(checkSeekTarget(target))
+    if (reader.inHandFrom !== undefined) this.feed.undelivered = []
     this.feed.offer(reader)
   }
 
@@ -81,7 +82,7 @@ export class ConsumerCore<Key, Value> implements SourceListener {
   async lost(partitions: readonly OwnedPartition[]): Promise<void> {
     // Under `assign` no listener hears of the loss or could seek afterwards, so the caller's place is kept for it.
     if (!this.commits.isSubscribed) this.feed.bookmark(partitions)
-    this.feed.remove(partitions)
+    this.feed.remove(partitions, true)
     await this.#tell(this.listener.onPartitionsLost ? 'onPartitionsLost' : 'onPartitionsRevoked', partitions)
   }
 

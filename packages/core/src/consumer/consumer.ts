@@ -90,24 +90,16 @@ export class Consumer<Key = Buffer | null, Value = Buffer | null> implements Asy
 
   /** One record at a time, until `close`. Each step is a poll of one record, so leaving the loop skips nothing. */
   [Symbol.asyncIterator](): AsyncIterableIterator<KafkaRecord<Key, Value>> {
-    // An interceptor may return several records for one.
-    let records: KafkaRecord<Key, Value>[] = []
+    const { feed } = this.#core
     const next = async (): Promise<IteratorResult<KafkaRecord<Key, Value>>> => {
-      while (records.length === 0) {
+      while (feed.undelivered.length === 0) {
         if (this.#closing) return { done: true, value: undefined }
         const polled = this.#poll(1, Infinity)
-        records = polled instanceof Promise ? await polled : polled
+        feed.undelivered = polled instanceof Promise ? await polled : polled
       }
-      return { done: false, value: records.shift()! }
+      return { done: false, value: feed.undelivered.shift()! }
     }
-    const iterator: AsyncIterableIterator<KafkaRecord<Key, Value>> = {
-      next,
-      return: async () => {
-        if (records.splice(0).length > 0) this.#core.feed.putBack()
-        return { done: true, value: undefined }
-      },
-      [Symbol.asyncIterator]: () => iterator,
-    }
+    const iterator = { next, [Symbol.asyncIterator]: (): AsyncIterableIterator<KafkaRecord<Key, Value>> => iterator }
     return iterator
   }
 

@@ -26,6 +26,8 @@ interface Lookahead<Key, Value> {
 export class PartitionReader<Key, Value> {
   readonly owned: OwnedPartition
   paused = false
+  /** It was taken away, not given up. */
+  isLost = false
   /** The first uncommitted record that the last poll returned, until the caller comes back for more. */
   inHandFrom: bigint | undefined
   /** An offset was committed by hand, and reading has not moved since: auto-commit must not overwrite it. */

@@ -19,6 +19,8 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
   readonly decoder: RecordDecoder<Key, Value>
   readonly limits: ReadLimits
   readonly lookahead: number
+  /** Records that an interceptor made of the one in hand, and that iteration has yet to return. */
+  undelivered: KafkaRecord<Key, Value>[] = []
   readonly #readers = new Map<string, PartitionReader<Key, Value>>()
   /** Those that may have something to return, in the order of their turns. */
   readonly #ready = new Set<PartitionReader<Key, Value>>()
@@ -33,11 +35,9 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
     this.lookahead = kafka['max.poll.records']
   }
 
-  /** The partitions that were lost while the caller had records of theirs in hand. */
-  get lostInHand(): OwnedPartition[] {
-    return this.#inHand
-      .filter((reader) => reader.inHandFrom !== undefined && this.find(reader.owned) !== reader)
-      .map(({ owned }) => owned)
+  /** Those that were removed while the caller had records of theirs in hand. */
+  get goneInHand(): PartitionReader<Key, Value>[] {
+    return this.#inHand.filter((reader) => reader.inHandFrom !== undefined && this.find(reader.owned) !== reader)
   }
 
   get readers(): PartitionReader<Key, Value>[] {
@@ -58,12 +58,13 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
     for (const owned of partitions) this.#readers.set(partitionName(owned), new PartitionReader(owned, this))
   }
 
-  remove(partitions: readonly OwnedPartition[]): void {
+  remove(partitions: readonly OwnedPartition[], isLost = false): void {
     for (const owned of partitions) {
       const reader = this.find(owned)
       if (reader?.owned !== owned) continue
       this.#readers.delete(partitionName(owned))
       this.#ready.delete(reader)
+      reader.isLost = isLost
       reader.drop()
     }
     this.notify()
@@ -133,6 +134,7 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
 
   /** The caller is done with what it had in hand. */
   handBack(): void {
+    if (this.undelivered.length > 0) this.#putBack()
     if (this.#inHand.length === 0) return
     for (let reader = this.#inHand.pop(); reader; reader = this.#inHand.pop()) {
       reader.inHandFrom = undefined
@@ -141,8 +143,9 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
     if (this.#holds > 0) this.notify()
   }
 
-  /** What the caller has in hand is to be returned again. */
-  putBack(): void {
+  /** The record in hand was returned only in part, so it is read again. */
+  #putBack(): void {
+    this.undelivered = []
     for (const reader of this.#inHand) {
       if (this.find(reader.owned) === reader && reader.processed !== reader.position) reader.seek(reader.processed!)
     }

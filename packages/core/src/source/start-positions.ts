@@ -1,5 +1,6 @@
 import type { Cluster } from '../cluster/cluster.ts'
 import type { TopicMetadata } from '../cluster/cluster-view.ts'
+import { KafkaCode } from '../cluster/kafka-error.ts'
 import { HeddleError, messageOf } from '../errors.ts'
 import { listOffsets, type OffsetTarget } from '../fetch/offset-lookup.ts'
 import { startTarget } from '../fetch/reset-policy.ts'
@@ -65,8 +66,9 @@ export class StartPositions {
     const policy = startTarget(this.#cluster.config)
     const starts: Starts = new Map()
     for (const partition of partitions) {
-      const start = policy && this.#targetOf(policy, !this.#cluster.view.partition(partition))
-      starts.set(partitionName(partition), policy && madeAgain.has(partition.topic) ? 'earliest' : start)
+      const isMissing = this.#cluster.view.leaderlessCode(partition) === KafkaCode.UNKNOWN_TOPIC_OR_PARTITION
+      const start = policy && (madeAgain.has(partition.topic) ? 'earliest' : this.#targetOf(policy, isMissing))
+      starts.set(partitionName(partition), start)
     }
     const lasting = partitions.filter(({ topic }) => !madeAgain.has(topic))
     keep(starts, (await this.#group?.fetchCommitted(lasting, signal, timeoutMs)) ?? [])

@@ -111,6 +111,16 @@ test.for(['close', 'a renewal'])('under assign, a commit that waits its turn sur
   expect(await rig.committed(groupId, topic)).toEqual([3n])
 })
 
+test('records in hand can be committed by hand after `assign` has moved on from their partition', async () => {
+  const { topic, groupId, place } = await setUp(2)
+  const consumer = openConsumer({ groupId, kafka: manual })
+  await consumer.assign([place])
+  await pollUntil(consumer, 10)
+  await consumer.assign([{ topic, partition: 1 }])
+  await consumer.commitSync([{ ...place, offset: 10n }])
+  expect((await rig.committed(groupId, topic))[0]).toBe(10n)
+})
+
 test.for([Symbol.asyncDispose, 'unsubscribe'])('%s leaves the records of the last poll uncommitted', async (method) => {
   const { topic, groupId } = await setUp()
   const consumer = openConsumer({ groupId, kafka: { 'max.poll.records': 10 } })

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Consumer, DeserializationError, json } from 'heddle'
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { freePort, rig, startNode, until } from '../../src/rig.ts'
 import { inPartition, numbered, openConsumer, pollUntil, values } from './consumers.ts'
 
@@ -36,13 +36,37 @@ test('leaving a for-await loop skips nothing, and close ends a loop that waits',
   expect(seen).toEqual(numbered(20))
 })
 
-test('leaving a for-await loop among the records that an interceptor made of one skips none of them', async () => {
-  const { topic } = await filledTopic(['a,b', 'c,d', 'e,f'])
+describe('leaving a for-await loop among the records that an interceptor made of one', () => {
   const onConsume = (records) => records.flatMap((record) => record.value.split(',').map((value) => ({ value })))
-  const consumer = openConsumer({ interceptors: [{ onConsume }] })
-  await consumer.subscribe([topic])
-  for await (const { value } of consumer) if (value === 'c') break
-  expect(values(await pollUntil(consumer, (records) => records.at(-1)?.value === 'f'))).toEqual(['c', 'd', 'e', 'f'])
+  const readToEnd = async (consumer) => values(await pollUntil(consumer, (records) => records.at(-1)?.value === 'f'))
+
+  async function leaveAtC(beforeLeaving) {
+    const place = await filledTopic(['a,b', 'c,d', 'e,f'])
+    const groupId = rig.name('group')
+    const consumer = openConsumer({ groupId, interceptors: [{ onConsume }] })
+    await consumer.subscribe([place.topic])
+    for await (const { value } of consumer) {
+      if (value !== 'c') continue
+      await beforeLeaving(consumer, place)
+      break
+    }
+    return { consumer, committed: () => rig.committed(groupId, place.topic) }
+  }
+
+  test('skips none of them', async () => {
+    const { consumer } = await leaveAtC(() => {})
+    expect(await readToEnd(consumer)).toEqual(['c', 'd', 'e', 'f'])
+  })
+
+  test.for(['commitSync', 'close'])('after %s leaves them uncommitted', async (method) => {
+    const { committed } = await leaveAtC((consumer) => consumer[method]())
+    expect(await committed()).toEqual([1n])
+  })
+
+  test('after a seek goes on from its target', async () => {
+    const { consumer } = await leaveAtC((consumer, place) => consumer.seek(place, 2n))
+    expect(await readToEnd(consumer)).toEqual(['e', 'f'])
+  })
 })
 
 test('a signal ends a poll that waits, and two polls at once are refused', async () => {

@@ -248,6 +248,32 @@ test("assign gives up on the group's offsets by default.api.timeout.ms, and can 
   expect(values(await pollUntil(consumer, 4)).sort()).toEqual(numbered(4))
 })
 
+test('under latest, a topic whose metadata fails at `assign` is not taken for a new one', async () => {
+  const { broker, open, produce } = await setUp({}, { 'auto.offset.reset': 'latest' })
+  produce(numbered(10))
+  const failing = broker.faults.fail({ api: 'Metadata', times: Infinity }, 'LEADER_NOT_AVAILABLE')
+  const consumer = open()
+  await consumer.assign([place])
+  failing.remove()
+  expect(await consumer.position(place)).toBe(10n)
+})
+
+test('the listener can commit for a partition that comes back while its lost records are in hand', async () => {
+  const { broker, open, produce } = await setUp({}, { 'enable.auto.commit': false, 'heartbeat.interval.ms': 100 })
+  produce(numbered(10))
+  const consumer = open()
+  const outcomes: unknown[] = []
+  await consumer.subscribe(['orders'], {
+    onPartitionsAssigned: (_, { commitAsync }) =>
+      commitAsync([{ ...place, offset: 0n }], (error) => outcomes.push(error ?? 'stored')),
+  })
+  await pollUntil(consumer, 1)
+  await until(() => outcomes.length === 1)
+  broker.evictMember('billing', consumer.groupMetadata().memberId)
+  await until(() => outcomes.length === 2)
+  expect(outcomes).toEqual(['stored', 'stored'])
+})
+
 /** One reply calls the topic missing, as a lagging broker's would. Resolves once it is assigned again. */
 async function seemDeleted(broker: Awaited<ReturnType<typeof startBroker>>, consumer: TestConsumer): Promise<void> {
   broker.faults.fail('Metadata', 'UNKNOWN_TOPIC_OR_PARTITION')
