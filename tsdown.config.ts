@@ -1,17 +1,5 @@
 import license from 'rollup-plugin-license'
-import { defineConfig, type Rolldown } from 'tsdown'
-
-const NO_AJV = '\0no-ajv'
-
-/** As it loads, the network client compiles validators that only its own consumer and producer call. They are left out. */
-const withoutValidators: Rolldown.Plugin = {
-  name: 'without-validators',
-  resolveId: {
-    order: 'pre',
-    handler: (id, importer) => (id === 'ajv/dist/2020.js' && importer?.includes('@platformatic') ? NO_AJV : undefined),
-  },
-  load: (id) => (id === NO_AJV ? 'export class Ajv2020 { addKeyword() {} compile() {} }' : undefined),
-}
+import { defineConfig } from 'tsdown'
 
 // Everything lands flat in dist/ as .js: code that starts a thread looks for the thread's file beside its own.
 export default defineConfig(({ outDir = 'dist' }) => ({
@@ -36,5 +24,5 @@ export default defineConfig(({ outDir = 'dist' }) => ({
     moduleSideEffects: (id) => (id.includes('@platformatic') ? false : undefined),
     manualPureFunctions: ['createAPI'],
   },
-  plugins: [withoutValidators, license({ thirdParty: { output: `${outDir}/THIRD-PARTY-LICENSES.txt` } })],
+  plugins: [license({ thirdParty: { output: `${outDir}/THIRD-PARTY-LICENSES.txt` } })],
 }))

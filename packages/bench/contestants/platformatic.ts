@@ -16,7 +16,7 @@ const consumer = new Consumer({
     { memberId, assignments: new Map([[job.topic, { topic: job.topic, partitions: job.partitions }]]) },
   ],
 })
-const stream = await consumer.consume({ topics: [job.topic], mode: 'committed', fallbackMode: 'earliest' })
+const stream = await consumer.consume({ topics: [job.topic], mode: 'committed', fallbackMode: 'earliest', batch: true })
 
 /** One send is in flight, which keeps the order, while the next fills. */
 function pipe(): (message: Message) => void {
@@ -48,10 +48,11 @@ function pipe(): (message: Message) => void {
   }
 }
 
-if (job.workload === 'pipe') {
-  stream.on('data', pipe())
-} else {
-  const name = Buffer.from(HEADER)
-  const handle = await peerHandler<Message>(tally, ({ headers }) => headers.keys().find((key) => key.equals(name)))
-  stream.on('data', (message) => handle(message, message.partition))
-}
+const name = Buffer.from(HEADER)
+const handle =
+  job.workload === 'pipe'
+    ? pipe()
+    : await peerHandler<Message>(tally, ({ headers }) => headers.keys().find((key) => key.equals(name)))
+stream.on('data', ({ messages, partition }) => {
+  for (const message of messages) handle(message, partition)
+})

@@ -1,10 +1,14 @@
-import { SpanKind, trace } from '@opentelemetry/api'
-import { BatchSpanProcessor, NodeTracerProvider, type SpanExporter } from '@opentelemetry/sdk-trace-node'
+import { context, propagation, SpanKind, trace } from '@opentelemetry/api'
+import { AsyncLocalStorageContextManager } from '@opentelemetry/context-async-hooks'
+import { W3CTraceContextPropagator } from '@opentelemetry/core'
+import { BatchSpanProcessor, type SpanExporter, TracerProvider } from '@opentelemetry/sdk-trace'
 import { readJob } from './job.ts'
 
 // The real SDK, sampling everything. Only the export is left out, which would cost every contestant the same.
 const discard: SpanExporter = { export: (_, done) => done({ code: 0 }), shutdown: async () => {} }
-new NodeTracerProvider({ spanProcessors: [new BatchSpanProcessor(discard)] }).register()
+trace.setGlobalTracerProvider(new TracerProvider({ spanProcessors: [new BatchSpanProcessor({ exporter: discard })] }))
+context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable())
+propagation.setGlobalPropagator(new W3CTraceContextPropagator())
 
 /** Gives a peer what Heddle does by itself: an active span for each record. */
 export function traced<M extends object>(handle: (message: M, partition: number) => void): typeof handle {

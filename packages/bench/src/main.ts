@@ -14,7 +14,7 @@ import { summarizeProfiles } from './report/profile.ts'
 import { type Figures, format, METRICS, type Metric, type Results, type ScenarioResults } from './report/results.ts'
 import { renderTables } from './report/tables.ts'
 import { SCENARIOS, type Scenario } from './scenarios.ts'
-import { prepareStage, useNewestJdk } from './stage.ts'
+import { prepareStage } from './stage.ts'
 import { fillTopic } from './topics.ts'
 
 const plan = readCommandLine()
@@ -61,7 +61,6 @@ async function runScenario(
 }
 
 async function runPlan(): Promise<void> {
-  useNewestJdk()
   const needsHeddle = [...plan.runs.values()].flat().some((name) => CONTESTANTS[name].family === 'heddle')
   await prepareStage({ build: plan.build && needsHeddle })
   if (plan.profileDirectory) await rm(plan.profileDirectory, { recursive: true, force: true })

@@ -1,9 +1,9 @@
 import { existsSync, globSync, readFileSync } from 'node:fs'
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises'
 import { stripTypeScriptTypes } from 'node:module'
-import { delimiter, dirname, join } from 'node:path'
+import { delimiter, join } from 'node:path'
 import { run } from '@heddle/integration/child'
-import { kafkaClasspath, mavenClasspath } from '@heddle/integration/kafka/java'
+import { mavenClasspath, NEWEST_VERSION } from '@heddle/integration/kafka/java'
 import { pack } from '@heddle/integration/packaging/pack'
 import { repositoryRoot, toolsDirectory } from '@heddle/integration/paths'
 
@@ -44,24 +44,14 @@ export async function prepareStage({ build }: { build: boolean }): Promise<void>
   await run('tar', ['-xzf', tarball, '--strip-components=1', '-C', installed])
 }
 
-/** Puts the newest installed JDK first on the PATH, for the broker and the Java peers. */
-export function useNewestJdk(): void {
-  const homes = [
-    '/usr/lib/jvm/*',
-    '/Library/Java/JavaVirtualMachines/*/Contents/Home',
-    process.env.JAVA_HOME ?? [],
-  ].flat()
-  const major = (javac: string): number =>
-    Number(/JAVA_VERSION="(\d+)/.exec(readFileSync(join(javac, '../../release'), 'utf8'))?.[1])
-  const [newest] = globSync(homes.map((home) => `${home}/bin/javac`)).sort((a, b) => major(b) - major(a))
-  if (newest) process.env.PATH = dirname(newest) + delimiter + process.env.PATH
-}
-
-const parallelConsumerJars = (): Promise<string> =>
+const javaJars = (mainClass: string): Promise<string> =>
   mavenClasspath([
-    'io.confluent.parallelconsumer:parallel-consumer-core:0.5.3.3',
-    'com.fasterxml.jackson.core:jackson-databind:2.21.7',
-    'org.slf4j:slf4j-simple:2.0.17',
+    mainClass === 'ParallelConsumerPeer'
+      ? 'io.confluent.parallelconsumer:parallel-consumer-core:0.5.3.3'
+      : `org.apache.kafka:kafka-clients:${NEWEST_VERSION}`,
+    'tools.jackson.core:jackson-databind:3.3.0',
+    'org.slf4j:slf4j-api:2.0.20',
+    'org.slf4j:slf4j-simple:2.0.20',
   ])
 
 const compiled = new Map<string, Promise<string>>()
@@ -69,12 +59,11 @@ const compiled = new Map<string, Promise<string>>()
 /** Compiles a class ahead, so that the compiler's time and memory are not counted against it, and returns its `java` arguments. */
 export async function javaArguments(mainClass: string): Promise<string[]> {
   const compile = async (): Promise<string> => {
-    const jars = await (mainClass === 'ParallelConsumerPeer' ? parallelConsumerJars() : kafkaClasspath())
+    const jars = await javaJars(mainClass)
     const [sources, classes] = [join(contestantSources, 'java'), join(benchDirectory, 'classes', mainClass)]
     await run('javac', [
-      '-proc:none',
-      '-encoding',
-      'UTF-8',
+      '--release',
+      '25',
       '-cp',
       jars,
       '-sourcepath',
@@ -85,8 +74,8 @@ export async function javaArguments(mainClass: string): Promise<string[]> {
     ])
     return classes + delimiter + jars
   }
-  if (!compiled.has(mainClass)) compiled.set(mainClass, compile())
-  return ['-Dorg.slf4j.simpleLogger.defaultLogLevel=error', '-cp', await compiled.get(mainClass)!, mainClass]
+  const classpath = await compiled.getOrInsertComputed(mainClass, compile)
+  return ['-Dorg.slf4j.simpleLogger.defaultLogLevel=error', '-cp', classpath, mainClass]
 }
 
 export async function runFiller(job: object): Promise<string> {

@@ -11,7 +11,7 @@ import { HeddleError } from '@heddle/core/errors'
 import { listOffsets } from '@heddle/core/fetch/offset-lookup'
 import type { TopicPartition } from '@heddle/core/topic-partition'
 import { processorOptions } from '@heddle/workers/options'
-import { createTopicsV5 } from '@platformatic/kafka'
+import { createTopicsV5 } from '@platformatic/kafka/apis'
 import { z } from 'zod'
 import type { UncheckedOptions } from './options/config-file.ts'
 

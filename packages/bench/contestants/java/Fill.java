@@ -1,7 +1,5 @@
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -11,6 +9,8 @@ import java.util.Random;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectMapper;
 
 /** Fills a topic as topics.ts describes it, and prints the checksums of each block of records. */
 public final class Fill {
@@ -23,12 +23,12 @@ public final class Fill {
   public static void main(String[] args) throws Exception {
     var mapper = new ObjectMapper();
     JsonNode job = mapper.readTree(args[0]);
-    String topic = job.get("topic").asText(), values = job.get("values").asText();
+    String topic = job.get("topic").asString(), values = job.get("values").asString();
     int filled = job.get("filled").asInt(), headers = job.get("headers").asInt(), blockSize = job.get("blockSize").asInt();
     boolean hotKey = job.get("hotKey").asBoolean();
     Map<String, Object> config = Map.of(
-        "bootstrap.servers", job.get("broker").asText(),
-        "compression.type", job.get("codec").asText(),
+        "bootstrap.servers", job.get("broker").asString(),
+        "compression.type", job.get("codec").asString(),
         "batch.size", job.get("batchBytes").asInt(),
         "linger.ms", 2000,
         "delivery.timeout.ms", 900_000,
@@ -53,7 +53,7 @@ public final class Fill {
         blocks.add(Map.of("bytes", bytes, "amounts", amounts));
       }
     }
-    Files.write(Path.of(job.get("sampleFile").asText()), sample);
+    Files.write(Path.of(job.get("sampleFile").asString()), sample);
     System.out.println(mapper.writeValueAsString(blocks));
   }
 

@@ -37,7 +37,7 @@ public final class JavaClient {
   private static void pipe(KafkaConsumer<byte[], byte[]> consumer) {
     Map<String, Object> config = Map.of("bootstrap.servers", Work.BROKER, "batch.size", 262144, "linger.ms", 20, "send.buffer.bytes", -1);
     var producer = new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
-    String output = Work.JOB.get("outputTopic").asText();
+    String output = Work.JOB.get("outputTopic").asString();
     producer.partitionsFor(output);
     while (true) {
       for (var record : consumer.poll(Duration.ofSeconds(1))) {

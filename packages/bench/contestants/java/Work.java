@@ -1,16 +1,16 @@
 import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.ObjectReader;
-import com.fasterxml.jackson.databind.ObjectWriter;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.ObjectReader;
+import tools.jackson.databind.ObjectWriter;
 
 /** The Java peers' side of job.ts, work.ts and tally.ts. */
 final class Work {
@@ -24,33 +24,21 @@ final class Work {
   }
 
   private static final ObjectMapper MAPPER = new ObjectMapper();
-  private static final ObjectReader READER = MAPPER.readerFor(Order.class);
+  private static final ObjectReader READER = MAPPER.readerFor(Order.class).without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
   private static final ObjectWriter WRITER = MAPPER.writerFor(Order.class);
-  static final JsonNode JOB = unchecked(() -> MAPPER.readTree(System.getenv("BENCH_JOB")));
-  static final String WORKLOAD = JOB.get("workload").asText();
-  static final String TOPIC = JOB.get("topic").asText();
-  static final String BROKER = JOB.get("brokers").get(0).asText();
+  static final JsonNode JOB = MAPPER.readTree(System.getenv("BENCH_JOB"));
+  static final String WORKLOAD = JOB.get("workload").asString();
+  static final String TOPIC = JOB.get("topic").asString();
+  static final String BROKER = JOB.get("brokers").get(0).asString();
   private static final boolean COUNT = WORKLOAD.equals("count"), CPU = WORKLOAD.equals("cpu"), WAIT = WORKLOAD.equals("wait");
 
   private static final LongAdder count = new LongAdder(), checksum = new LongAdder();
   private static volatile long firstAt;
 
-  interface Action<T> {
-    T run() throws IOException;
-  }
-
-  static <T> T unchecked(Action<T> action) {
-    try {
-      return action.run();
-    } catch (IOException error) {
-      throw new UncheckedIOException(error);
-    }
-  }
-
   static Map<String, Object> consumerConfig() {
     return new HashMap<>(Map.of(
         "bootstrap.servers", BROKER,
-        "group.id", JOB.get("groupId").asText(),
+        "group.id", JOB.get("groupId").asString(),
         "key.deserializer", ByteArrayDeserializer.class,
         "value.deserializer", ByteArrayDeserializer.class,
         "max.poll.records", 2000,
@@ -58,12 +46,12 @@ final class Work {
   }
 
   static Order parse(byte[] value) {
-    return unchecked(() -> READER.readValue(value));
+    return READER.readValue(value);
   }
 
   static byte[] enrich(Order order) {
     order.processed = true;
-    return unchecked(() -> WRITER.writeValueAsBytes(order));
+    return WRITER.writeValueAsBytes(order);
   }
 
   /** Handles one value, in every workload but pipe, and returns its part of the checksum. */

@@ -42,8 +42,7 @@ export class Resender {
     const { record, origin } = letter
     const topic = this.#to ?? origin.topic
     if (!topic) throw new HeddleError('HEDDLE_INVALID_OUTPUT', 'It names no original topic. Pass --to.')
-    if (!this.#topics.has(topic)) this.#topics.set(topic, requireTopic(this.#cluster, topic))
-    const { partitions } = await this.#topics.get(topic)!
+    const { partitions } = await this.#topics.getOrInsertComputed(topic, () => requireTopic(this.#cluster, topic))
     // Its first producer may have partitioned in its own way, and the key's other records are where that put them.
     const partition = topic === origin.topic && partitions[origin.partition ?? -1] ? origin.partition : undefined
     const headers = withoutDeadLetterHeaders(record.headers).filter(([name]) => name !== REPLAYS_HEADER)

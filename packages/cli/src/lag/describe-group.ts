@@ -4,7 +4,7 @@ import { KafkaCode, KafkaError } from '@heddle/core/cluster/kafka-error'
 import { HeddleError } from '@heddle/core/errors'
 import { decodeAssignment } from '@heddle/core/group/classic/member-metadata'
 import type { PartitionOffset, TopicPartition } from '@heddle/core/topic-partition'
-import { consumerGroupDescribeV0, describeGroupsV5, offsetFetchV7 } from '@platformatic/kafka'
+import { consumerGroupDescribeV0, describeGroupsV5, offsetFetchV7 } from '@platformatic/kafka/apis'
 
 export interface Member {
   readonly memberId: string

@@ -1,13 +1,7 @@
 import type { Socket } from 'node:net'
 import type { TLSSocket } from 'node:tls'
-import {
-  AuthenticationError,
-  apiVersionsV3,
-  Connection,
-  protocolAPIsById,
-  ResponseError,
-  type SASLOptions,
-} from '@platformatic/kafka'
+import { AuthenticationError, Connection, protocolAPIsById, ResponseError, type SASLOptions } from '@platformatic/kafka'
+import { apiVersionsV3 } from '@platformatic/kafka/apis'
 import type { BrokerAddress } from '../config/broker-address.ts'
 import type { ClientConfig } from '../config/client-options.ts'
 import { HeddleError } from '../errors.ts'

@@ -1,4 +1,4 @@
-import type { metadataV12 } from '@platformatic/kafka'
+import type { metadataV12 } from '@platformatic/kafka/apis'
 import type { BrokerAddress } from '../config/broker-address.ts'
 import type { TopicPartition } from '../topic-partition.ts'
 import { isRetriableCode, KafkaCode } from './kafka-error.ts'

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events'
-import { findCoordinatorV3, metadataV9, metadataV10, metadataV11, metadataV12 } from '@platformatic/kafka'
+import { findCoordinatorV3, metadataV9, metadataV10, metadataV11, metadataV12 } from '@platformatic/kafka/apis'
 import type { BrokerAddress } from '../config/broker-address.ts'
 import type { ClientConfig } from '../config/client-options.ts'
 import { HeddleError } from '../errors.ts'

@@ -1,4 +1,5 @@
-import { createAPI, fetchV12, fetchV13, type Reader } from '@platformatic/kafka'
+import { createAPI, type Reader } from '@platformatic/kafka'
+import { fetchV12, fetchV13 } from '@platformatic/kafka/apis'
 import type { Channel } from '../cluster/channel.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import { KafkaCode, KafkaError } from '../cluster/kafka-error.ts'

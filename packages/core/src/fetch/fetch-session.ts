@@ -1,4 +1,4 @@
-import type { fetchV13 } from '@platformatic/kafka'
+import type { fetchV13 } from '@platformatic/kafka/apis'
 import type { Cursor } from './cursor.ts'
 import type { PartitionReply } from './fetch-reply.ts'
 

@@ -108,8 +108,8 @@ export class Fetcher implements CursorHost, FetchHost, RouterHost {
     }
     cursor.nodeId = nodeId
     if (nodeId === undefined) return
-    if (!this.#brokers.has(nodeId)) this.#brokers.set(nodeId, new BrokerFetcher(nodeId, this))
-    if (this.#brokers.get(nodeId)!.cursors.add(cursor).size === 1) this.brokerCount++
+    const broker = this.#brokers.getOrInsertComputed(nodeId, () => new BrokerFetcher(nodeId, this))
+    if (broker.cursors.add(cursor).size === 1) this.brokerCount++
   }
 
   changed(cursor: Cursor): void {

@@ -1,4 +1,4 @@
-import { listOffsetsV5, listOffsetsV6, offsetForLeaderEpochV3, offsetForLeaderEpochV4 } from '@platformatic/kafka'
+import { listOffsetsV5, listOffsetsV6, offsetForLeaderEpochV3, offsetForLeaderEpochV4 } from '@platformatic/kafka/apis'
 import type { Cluster } from '../cluster/cluster.ts'
 import { KafkaCode, KafkaError } from '../cluster/kafka-error.ts'
 import { type PartitionOffset, partitionName, type TopicPartition, topicsOf } from '../topic-partition.ts'

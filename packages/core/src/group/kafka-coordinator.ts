@@ -10,7 +10,7 @@ import {
   offsetCommitV9,
   offsetFetchV7,
   syncGroupV5,
-} from '@platformatic/kafka'
+} from '@platformatic/kafka/apis'
 import type { Api } from '../cluster/broker-connection.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import { isTransient, KafkaCode } from '../cluster/kafka-error.ts'

@@ -1,4 +1,5 @@
-import { createAPI, produceV9, produceV11, Writer } from '@platformatic/kafka'
+import { createAPI, Writer } from '@platformatic/kafka'
+import { produceV9, produceV11 } from '@platformatic/kafka/apis'
 import type { Api } from '../cluster/broker-connection.ts'
 import type { OutputBatch } from '../records/write/index.ts'
 

@@ -1,4 +1,4 @@
-import { initProducerIdV4 } from '@platformatic/kafka'
+import { initProducerIdV4 } from '@platformatic/kafka/apis'
 import { KafkaCode, KafkaError } from '../cluster/kafka-error.ts'
 import type { ProducerIdentity } from './partition-queue.ts'
 import type { ProducerContext } from './producer-context.ts'

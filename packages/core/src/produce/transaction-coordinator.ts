@@ -5,7 +5,7 @@ import {
   endTxnV3,
   initProducerIdV4,
   txnOffsetCommitV3,
-} from '@platformatic/kafka'
+} from '@platformatic/kafka/apis'
 import type { Api } from '../cluster/broker-connection.ts'
 import { isTransient, KafkaCode, KafkaError } from '../cluster/kafka-error.ts'
 import type { RetryOptions } from '../cluster/retry.ts'

@@ -6,7 +6,7 @@ import { Child, type ChildOptions, run } from '../child.ts'
 import { toolsDirectory } from '../paths.ts'
 
 /** Kafka's clients and tools are always of this version, whichever the broker is. */
-const NEWEST_VERSION = '4.4.0'
+export const NEWEST_VERSION = '4.4.0'
 
 export const DEFAULT_KAFKA_VERSION: string = process.env.HEDDLE_KAFKA_VERSION ?? NEWEST_VERSION
 
@@ -71,7 +71,8 @@ export function kafkaClasspath(version: string = NEWEST_VERSION): Promise<string
   return mavenClasspath([
     `org.apache.kafka:kafka_2.13:${version}`,
     `org.apache.kafka:kafka-tools:${version}`,
-    'org.slf4j:slf4j-simple:1.7.36',
+    'org.slf4j:slf4j-api:2.0.20',
+    'org.slf4j:slf4j-simple:2.0.20',
   ])
 }
 

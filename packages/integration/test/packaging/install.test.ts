@@ -92,12 +92,12 @@ describe('from the tarball', () => {
   })
 
   test('too old a Node gets one line', async () => {
-    const pretend = `data:text/javascript,Object.defineProperty(process.versions,'node',{value:'22.21.1'})`
+    const pretend = `data:text/javascript,Object.defineProperty(process.versions,'node',{value:'25.9.0'})`
     const exit = await app.start(`node --import "${pretend}" node_modules/.bin/heddle demo`).exited
     expect(exit).toMatchObject({
       code: 1,
       stdout: '',
-      stderr: 'heddle needs Node 22.22 or newer, and this is Node 22.21.1.\n',
+      stderr: 'heddle needs Node 26 or newer, and this is Node 25.9.0.\n',
     })
   })
 })

@@ -161,8 +161,9 @@ export class GroupCoordinator {
   }
 
   #open(groupId: string): GroupEntry {
-    const entry = this.#groups.get(groupId) ?? { membership: new Group(this.#environment), offsets: new Map() }
-    this.#groups.set(groupId, entry)
-    return entry
+    return this.#groups.getOrInsertComputed(groupId, () => ({
+      membership: new Group(this.#environment),
+      offsets: new Map(),
+    }))
   }
 }

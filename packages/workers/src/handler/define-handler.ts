@@ -22,9 +22,7 @@ const globals = globalThis as { [registryKey]?: Map<string, AnyHandler[]> }
 /** The handlers that the file at `url` has defined in this thread, in order. */
 export function handlersDefinedAt(url: string): AnyHandler[] {
   globals[registryKey] ??= new Map()
-  const handlers = globals[registryKey].get(url) ?? []
-  globals[registryKey].set(url, handlers)
-  return handlers
+  return globals[registryKey].getOrInsert(url, [])
 }
 
 /**

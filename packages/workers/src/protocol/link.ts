@@ -72,7 +72,7 @@ export class PortLink<Api extends Methods<Api>> implements Link<Api> {
   }
 
   #post(message: Message, payload?: unknown): void {
-    if (this.#closedBy === undefined) this.#port.postMessage(message, transfers.get(payload as object))
+    if (this.#closedBy === undefined) this.#port.postMessage(message, transfers.get(payload as object) ?? [])
   }
 
   #receive(message: Message): void {

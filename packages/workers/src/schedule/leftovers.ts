@@ -16,8 +16,7 @@ export class Leftovers {
 
   /** `gone` resolves when the thread has no handler of the partition running any more. */
   add(partition: string, thread: Thread, gone: Promise<void>): void {
-    const running = this.#byPartition.get(partition) ?? new Map()
-    this.#byPartition.set(partition, running.set(gone, thread))
+    const running = this.#byPartition.getOrInsert(partition, new Map()).set(gone, thread)
     void gone.then(() => {
       running.delete(gone)
       if (running.size === 0) this.#byPartition.delete(partition)

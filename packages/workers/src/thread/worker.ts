@@ -81,9 +81,8 @@ export class Worker implements WorkerApi {
   }
 
   run(job: PartJob): void {
-    const feed = this.#feeds.get(job.feed) ?? new Feed(job, this.#handlers.of(job.topic), this.#scheduler)
-    this.#feeds.set(job.feed, feed)
-    feed.add(job)
+    const open = (): Feed => new Feed(job, this.#handlers.of(job.topic), this.#scheduler)
+    this.#feeds.getOrInsertComputed(job.feed, open).add(job)
   }
 
   split(job: SplitJob): Promise<SplitResult> {

@@ -54,10 +54,7 @@ export function holdBackMoves(
 ): { assignment: Assignment; revokers: ReadonlySet<string> } {
   const claims = new Map<string, GroupMember[]>()
   for (const member of members) {
-    for (const partition of member.owned) {
-      const name = partitionName(partition)
-      claims.set(name, [...(claims.get(name) ?? []), member])
-    }
+    for (const partition of member.owned) claims.getOrInsert(partitionName(partition), []).push(member)
   }
   const revokers = new Set<string>()
   const mayTake = (memberId: string, partition: TopicPartition): boolean => {

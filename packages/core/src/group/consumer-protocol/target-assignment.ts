@@ -52,10 +52,7 @@ export class TargetAssignment {
    */
   claims(held: readonly TopicPartition[]): TopicIdPartitions[] {
     const claims = new Map(this.#topics.map(({ topicId, partitions }) => [topicId, new Set(partitions)]))
-    for (const { topic, partition } of held) {
-      const id = this.#ids.get(topic)!
-      claims.set(id, (claims.get(id) ?? new Set<number>()).add(partition))
-    }
+    for (const { topic, partition } of held) claims.getOrInsert(this.#ids.get(topic)!, new Set()).add(partition)
     return [...claims].map(([topicId, partitions]) => ({ topicId, partitions: [...partitions] }))
   }
 }

@@ -35,8 +35,7 @@ function* reversals({ partition, attempts }: Lane): Generator<Finding> {
   const owned = new Map<Ownership, { latest: Attempt; tried: Set<RecordHistory> }>()
   for (const attempt of attempts) {
     const { record, ownership, at } = attempt
-    const state = owned.get(ownership) ?? { latest: attempt, tried: new Set() }
-    owned.set(ownership, state)
+    const state = owned.getOrInsert(ownership, { latest: attempt, tried: new Set() })
     if (state.tried.has(record)) continue
     state.tried.add(record)
     const { latest } = state
