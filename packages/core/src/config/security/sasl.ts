@@ -18,6 +18,11 @@ const extensions = z.record(
   },
 )
 
+// Piped, so that zod does not take a failure here for the union's nearest miss.
+const extensionsProvider = z
+  .custom((value) => typeof value === 'function', 'expected a function')
+  .pipe(z.custom<Exclude<Provided<Record<string, string>>, Record<string, string>>>())
+
 export const saslOption = z.discriminatedUnion(
   'mechanism',
   [
@@ -30,13 +35,7 @@ export const saslOption = z.discriminatedUnion(
       mechanism: z.literal('OAUTHBEARER').describe('The mechanism that takes a token.'),
       token: credential.describe('The token, or a function that is called for each connection and each renewal.'),
       extensions: z
-        .union([
-          extensions,
-          z.custom<Exclude<Provided<Record<string, string>>, Record<string, string>>>(
-            (value) => typeof value === 'function',
-            'expected a function',
-          ),
-        ])
+        .union([extensions, extensionsProvider])
         .optional()
         .describe('SASL extensions by name, or a function that returns them.'),
     }),
