@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { createServer, type IncomingMessage } from 'node:http'
+import type { IncomingMessage } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { parseOptions } from '@heddle/core/config/parse-options'
 import { HeddleError, messageOf } from '@heddle/core/errors'
@@ -46,7 +46,8 @@ export async function serveStatus(processor: StatusSource, options: StatusServer
     }
   }
 
-  const server = createServer((request, response) => {
+  // An `import` of node:http also loads Node's fetch client.
+  const server = process.getBuiltinModule('http').createServer((request, response) => {
     const { status, type, body, headers } = answer(request)
     response.writeHead(status, {
       'content-type': `${type}; charset=utf-8`,

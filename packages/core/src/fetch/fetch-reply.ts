@@ -78,11 +78,7 @@ function parsePartition(reader: ReplyReader, topicKey: string): PartitionReply {
 
 export function copyRecords({ records }: PartitionReply, slab: Buffer): Buffer {
   let length = 0
-  for (const slice of records) {
-    // `copy` and `set` write a whole buffer to shared memory a word at a time; `fill` is a plain memcpy.
-    slab.fill(slice, length, length + slice.length)
-    length += slice.length
-  }
+  for (const slice of records) length += slice.copy(slab, length)
   return slab.subarray(0, length)
 }
 

@@ -27,12 +27,13 @@ let codecs: Codecs | undefined
  * native bindings. Its own wrapper keeps one instance for ever, and each malformed input leaks some of that instance's
  * stack until nothing works. So an instance that has failed is dropped here.
  */
-export function runWasmCodec(operation: Operation, input: Uint8Array): Buffer {
+export function runWasmCodec(operation: Operation, input: Buffer): Buffer {
   const instance = codecs ?? instantiate()
   codecs = undefined
   const { memory, alloc, dealloc } = instance
   const inputAt = alloc(input.length)
-  new Uint8Array(memory.buffer, inputAt, input.length).set(input)
+  // From shared memory, `set` is ten times slower.
+  input.copy(new Uint8Array(memory.buffer, inputAt, input.length))
   const output = instance[operation](inputAt, input.length)
   const [outputAt, length] = [Number(output >> 32n), Number(output & 0xffffffffn)]
   const bytes = Buffer.from(new Uint8Array(memory.buffer, outputAt, length))

@@ -1,5 +1,4 @@
-import http from 'node:http'
-import https from 'node:https'
+import type { IncomingMessage } from 'node:http'
 import { text } from 'node:stream/consumers'
 import type { SecureContextOptions } from 'node:tls'
 import { type ErrorCode, HeddleError, messageOf } from '../errors.ts'
@@ -103,8 +102,10 @@ export class RegistryClient {
     }
     if (auth !== undefined) headers.authorization = await authorization(auth)
     const url = new URL(path, this.#url)
-    const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
-      ;(url.protocol === 'https:' ? https : http).get(url, { ...tls, headers, signal }, resolve).on('error', reject)
+    // An `import` of node:http also loads Node's fetch client, in every thread.
+    const { get } = url.protocol === 'https:' ? process.getBuiltinModule('https') : process.getBuiltinModule('http')
+    const response = await new Promise<IncomingMessage>((resolve, reject) => {
+      get(url, { ...tls, headers, signal }, resolve).on('error', reject)
     })
     const status = response.statusCode!
     const body = await text(response)

@@ -85,6 +85,13 @@ describe('from the tarball', () => {
     expect((await packagesOf(entry)).filter((name) => heavy.includes(name))).toEqual([])
   })
 
+  test("importing Heddle leaves Node's fetch client unloaded, which would cost each thread 10 MiB", async () => {
+    const loadsFetch = (entry) =>
+      app.run(`node --import ${entry} -p "process.moduleLoadList.some((name) => name.includes('undici'))"`)
+    expect(await loadsFetch('node:http')).toContain('true')
+    expect(await loadsFetch('heddle')).toContain('false')
+  })
+
   test('the network client comes with its licence, and without the schema libraries that it can use', async () => {
     expect(await readBuilt('THIRD-PARTY-LICENSES.txt')).toMatch(/@platformatic\/kafka.*Apache License/s)
     const installed = await readdir(join(app.directory, 'node_modules'))
