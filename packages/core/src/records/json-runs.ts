@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto'
 import { parseJson } from './deserializers.ts'
-import { COLUMNS, Column, type Segment } from './segment.ts'
+import { COLUMNS, Column, type ParsedAhead, type Segment } from './segment.ts'
 
 const RUN_LENGTH = 64
 
@@ -16,7 +16,12 @@ const MAX_TEXT_BYTES = 512
  */
 const WIDE_END = '"\u0100"]'
 
-/** A comma, nine digits, a comma and a line break, which no string may span. */
+const OPEN_BRACE = 0x7b
+
+/** No string may span the line break. */
+const SEPARATOR = Buffer.from(',\n')
+
+/** A comma, nine digits and the separator. */
 const FENCE_BYTES = 12
 
 /** A copy of the run's bytes, and after it the array that is made of them. */
@@ -33,9 +38,9 @@ export function parseField(segment: Segment, column: number, i: number): unknown
   if (i >= run.end) {
     run.first = i
     run.end = endOfRun(segment, column, i)
-    run.values = run.end - i < 2 ? [] : parseRun(segment, column, i, run.end)
+    run.values = run.end - i < 2 ? [] : parseRun(segment, column, run)
   }
-  const at = 2 * (i - run.first)
+  const at = i - run.first
   if (at >= run.values.length) return parseAlone(segment, column, i)
   const value = run.values[at]
   run.values[at] = undefined
@@ -58,34 +63,58 @@ function endOfRun({ index, count }: Segment, column: number, from: number): numb
   return most
 }
 
-/**
- * Parses the fields as one array, each followed by a fence: a number drawn afresh, as the boundary of a multipart body
- * is. Malformed fields that run together, or add elements, displace a fence. If any is malformed, the result is empty.
- */
-function parseRun(segment: Segment, column: number, from: number, end: number): unknown[] {
-  const fence = randomInt(10 ** 8, 10 ** 9)
-  let values: unknown[]
+/** Parses the fields of a run as one array. If any is malformed, the result is empty. */
+function parseRun(segment: Segment, column: number, run: ParsedAhead): unknown[] {
   try {
-    values = JSON.parse(arrayText(segment, column, from, end, fence))
+    const values = run.needsFences ? undefined : parseObjects(segment, column, run)
+    run.needsFences = values === undefined
+    return values ?? parseFenced(segment, column, run)
   } catch {
     return []
   }
-  if (values.length !== 2 * (end - from) + 1) return []
-  for (let at = 1; at < values.length; at += 2) if (values[at] !== fence) return []
+}
+
+/**
+ * For objects with no arrays in them, and undefined otherwise. Only in an array may `{` follow a comma, so these cannot
+ * run together, and one that adds elements shows in the count. V8 parses an object faster right after one of its shape.
+ */
+function parseObjects(segment: Segment, column: number, run: ParsedAhead): unknown[] | undefined {
+  const { bytes, index } = segment
+  for (let i = run.first; i < run.end; i++) if (bytes[index[i * COLUMNS + column]!] !== OPEN_BRACE) return undefined
+  const text = openArray(segment, column, run, SEPARATOR)
+  if (text.includes('[', 1)) return undefined
+  const values: unknown[] = JSON.parse(text + WIDE_END)
+  return values.length === run.end - run.first + 1 ? values : []
+}
+
+/**
+ * Follows each field with a fence: a number drawn afresh, as the boundary of a multipart body is. Malformed fields that
+ * run together, or add elements, displace a fence.
+ */
+function parseFenced(segment: Segment, column: number, run: ParsedAhead): unknown[] {
+  const count = run.end - run.first
+  const fence = randomInt(10 ** 8, 10 ** 9)
+  const values: unknown[] = JSON.parse(openArray(segment, column, run, Buffer.from(`,${fence},\n`)) + WIDE_END)
+  if (values.length !== 2 * count + 1) return []
+  for (let n = 0; n < count; n++) {
+    if (values[2 * n + 1] !== fence) return []
+    values[n] = values[2 * n]
+  }
+  values.length = count
   return values
 }
 
-function arrayText({ bytes, index }: Segment, column: number, from: number, end: number, fence: number): string {
-  const origin = index[from * COLUMNS + column]!
+/** An opening bracket, then each field and the separator. */
+function openArray({ bytes, index }: Segment, column: number, { first, end }: ParsedAhead, separator: Buffer): string {
+  const origin = index[first * COLUMNS + column]!
   const last = (end - 1) * COLUMNS + column
   bytes.copy(workspace, 0, origin, index[last]! + index[last + 1]!)
-  const fenceBytes = Buffer.from(`,${fence},\n`)
   let used = RUN_BYTES + workspace.write('[', RUN_BYTES)
-  for (let at = from * COLUMNS + column; at <= last; at += COLUMNS) {
+  for (let at = first * COLUMNS + column; at <= last; at += COLUMNS) {
     const start = index[at]! - origin
     workspace.copyWithin(used, start, start + index[at + 1]!)
     used += index[at + 1]!
-    for (let n = 0; n < FENCE_BYTES; n++) workspace[used++] = fenceBytes[n]!
+    for (let n = 0; n < separator.length; n++) workspace[used++] = separator[n]!
   }
-  return workspace.toString('utf8', RUN_BYTES, used) + WIDE_END
+  return workspace.toString('utf8', RUN_BYTES, used)
 }

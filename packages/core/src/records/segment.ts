@@ -33,11 +33,12 @@ export interface SegmentData extends SegmentPlace {
 }
 
 /** Fields that were parsed before their turn, from record `first` to `end`. Each is given out once: none before `next`. */
-class ParsedAhead {
+export class ParsedAhead {
   values: unknown[] = []
   first = 0
   end = 0
   next = 0
+  needsFences = false
 }
 
 /** Checked and inflated records of one chunk, in offset order: bytes and an index, with no object per record. */

@@ -57,12 +57,43 @@ test.each([
   ['share a string', ['"a', 'b"', '1,0,2']],
   ['add elements', ['1,0,2']],
   ['end the array', ['1]', '[2']],
+  ['are objects that meet in an array', ['{"a":[{}', '{}]}', '{},{}']],
+  ['are halves of an object', ['{"a":1', '"b":2}', '{},{}']],
+  ['are objects that share a string', ['{"a":"', '{"}', '{},{}']],
+  ['are several objects', ['{},{}']],
 ])('malformed values that %s are refused, and their neighbours are not', (_, malformed) => {
   const texts = ['{"first":1}', ...malformed, '{"last":1}']
   const segment = segmentOf(texts)
   const decoder = new RecordDecoder(undefined, json())
   const values = texts.map((_, i) => outcome(() => (decoder.decode(segment, i) as KafkaRecord).value))
   expect(values).toEqual([{ first: 1 }, ...malformed.map(() => 'refused'), { last: 1 }])
+})
+
+test('objects without arrays, which need no fence, are told from any mix of their pieces', async () => {
+  const text = fc.oneof(
+    fc.nat().map((n) => `{"n":{"m":${n}}}`),
+    fc.constantFrom(
+      '',
+      '{},{}',
+      '{},1',
+      '{}]',
+      '{"a":',
+      '{"a":1',
+      '"b":2}',
+      '{}}',
+      '{"a":"',
+      '{"}',
+      '{"a":[{}',
+      '{}]}',
+    ),
+  )
+  const property = fc.property(fc.array(text, { minLength: 2, maxLength: 5 }), (texts) => {
+    const segment = segmentOf(texts)
+    const decoder = new RecordDecoder(undefined, json())
+    const values = texts.map((_, i) => outcome(() => (decoder.decode(segment, i) as KafkaRecord).value))
+    expect(values).toEqual(texts.map((each) => outcome(() => JSON.parse(each))))
+  })
+  await fc.assert(property, { seed: 1, numRuns: 5000 })
 })
 
 test('values that lie about as far apart as a run reaches are not mixed up', () => {
