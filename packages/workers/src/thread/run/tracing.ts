@@ -19,6 +19,14 @@ import type { Invoke } from './invoke.ts'
 /** The SDK's default limit; it would drop the rest. */
 const MAX_LINKS = 128
 
+const TOPIC = 'messaging.destination.name'
+const PARTITION = 'messaging.destination.partition.id'
+
+interface Origin {
+  readonly parent: Context
+  readonly links: Link[]
+}
+
 const headerGetter: TextMapGetter<RecordHeaders> = {
   keys: (headers) => headers.entries.map(([name]) => name),
   get: (headers, name) => headers.get(name)?.toString(),
@@ -28,29 +36,18 @@ const headerGetter: TextMapGetter<RecordHeaders> = {
 export function traced(invoke: Invoke, groupId: string, clientId: string): Invoke {
   const tracer = trace.getTracer('heddle')
   return async (attempt) => {
-    const { calls } = attempt
-    const batched = attempt.work instanceof Batch
-    const topics = new Set(calls.map((call) => call.segment.topic))
-    const topic = topics.size === 1 ? attempt.call.segment.topic : undefined
-    const { partition } = attempt.call.segment
-    const onePartition = topic !== undefined && calls.every((call) => call.segment.partition === partition)
-    const creations = calls.slice(0, MAX_LINKS).map(creationContext)
-    const links = creations.flatMap((creation, i): Link[] => {
-      const producer = trace.getSpanContext(creation)
-      return producer === undefined ? [] : [{ context: producer, attributes: batched ? attributesOf(calls[i]!) : {} }]
-    })
     const attributes: Attributes = {
       'messaging.system': 'kafka',
       'messaging.operation.name': 'process',
       'messaging.operation.type': 'process',
       'messaging.consumer.group.name': groupId,
       'messaging.client.id': clientId,
-      ...(batched ? { 'messaging.batch.message_count': calls.length } : attributesOf(attempt.call)),
-      ...(topic !== undefined && { 'messaging.destination.name': topic }),
-      ...(onePartition && { 'messaging.destination.partition.id': String(partition) }),
     }
-    // A batch has many producers, so it links to them; a single record also continues its producer's trace.
-    const parent = batched ? ROOT_CONTEXT : creations[0]!
+    const { parent, links } =
+      attempt.work instanceof Batch
+        ? describeBatch(attempt.calls, attributes)
+        : describeRecord(attempt.call, attributes)
+    const topic = attributes[TOPIC]
     const name = topic === undefined ? 'process' : `process ${topic}`
     const span = tracer.startSpan(name, { kind: SpanKind.CONSUMER, attributes, links }, parent)
     const active = trace.setSpan(parent, span)
@@ -68,17 +65,30 @@ export function traced(invoke: Invoke, groupId: string, clientId: string): Invok
   }
 }
 
-function creationContext(call: Call): Context {
-  return propagation.extract(ROOT_CONTEXT, readHeaders(call.segment, call.index), headerGetter)
+/** Adds the record's place to `attributes`. A record continues its producer's trace. */
+function describeRecord({ segment, index, offset }: Call, attributes: Attributes): Origin {
+  attributes[TOPIC] = segment.topic
+  attributes[PARTITION] = String(segment.partition)
+  attributes['messaging.kafka.offset'] = Number(offset)
+  if (segment.value(index) === null) attributes['messaging.kafka.message.tombstone'] = true
+  const parent = propagation.extract(ROOT_CONTEXT, readHeaders(segment, index), headerGetter)
+  const producer = trace.getSpanContext(parent)
+  return { parent, links: producer === undefined ? [] : [{ context: producer }] }
 }
 
-function attributesOf({ segment, index, offset }: Call): Attributes {
-  return {
-    'messaging.destination.name': segment.topic,
-    'messaging.destination.partition.id': String(segment.partition),
-    'messaging.kafka.offset': Number(offset),
-    ...(segment.value(index) === null && { 'messaging.kafka.message.tombstone': true }),
+/** Adds what the records share to `attributes`. A batch has many producers, so it only links to them. */
+function describeBatch(calls: readonly Call[], attributes: Attributes): Origin {
+  const { topic, partition } = calls[0]!.segment
+  attributes['messaging.batch.message_count'] = calls.length
+  if (calls.every(({ segment }) => segment.topic === topic)) {
+    attributes[TOPIC] = topic
+    if (calls.every(({ segment }) => segment.partition === partition)) attributes[PARTITION] = String(partition)
   }
+  const links = calls.slice(0, MAX_LINKS).flatMap((call) => {
+    const place: Attributes = {}
+    return describeRecord(call, place).links.map((link) => ({ ...link, attributes: place }))
+  })
+  return { parent: ROOT_CONTEXT, links }
 }
 
 function inject(from: Context): Record<string, string> {
