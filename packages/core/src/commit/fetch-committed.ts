@@ -8,12 +8,16 @@ import { withDeadline } from '../waits.ts'
 
 const mayPass = (code: number): boolean => isRetriableCode(code) || code === KafkaCode.UNSTABLE_OFFSET_COMMIT
 
-/** Only an offset of -1 with no error means that nothing is committed: a mistake here would reset the partition. */
+/**
+ * Only an offset of -1 with no error means that nothing is committed: a mistake here would reset the partition.
+ * After each reply, `onHeld` is told of a partition whose offset an open transaction holds, or of none.
+ */
 export async function fetchCommitted(
   { config, coordinator, clock }: { config: GroupConfig; coordinator: Coordinator; clock: Clock },
   partitions: readonly TopicPartition[],
   timeoutMs: number,
   signals: readonly (AbortSignal | undefined)[],
+  onHeld: (partition: TopicPartition | undefined) => void,
 ): Promise<CommittedOffset[]> {
   const action = `read the offsets of group "${config.groupId}"`
   const pending = new Map(partitions.map((partition) => [partitionName(partition), partition]))
@@ -29,6 +33,7 @@ export async function fetchCommitted(
       if (failures > 0) await pause(clock, backoffMs(config, failures - 1), signal)
       signal.throwIfAborted()
       const reply = await coordinator.fetchOffsets([...pending.values()], signal)
+      onHeld(reply.partitions?.find(({ error }) => error === KafkaCode.UNSTABLE_OFFSET_COMMIT))
       if (reply.error !== KafkaCode.NONE) {
         if (!mayPass(reply.error)) throw new KafkaError(reply.error, action)
         trouble = reply.detail ?? kafkaErrorName(reply.error)

@@ -1,7 +1,7 @@
 import { Committer, type Standing } from '../commit/committer.ts'
 import { fetchCommitted } from '../commit/fetch-committed.ts'
 import { HeddleError } from '../errors.ts'
-import type { TopicPartition } from '../topic-partition.ts'
+import { partitionName, type TopicPartition } from '../topic-partition.ts'
 import { abortable } from '../waits.ts'
 import { ClassicMember } from './classic/classic-member.ts'
 import { type Clock, systemClock } from './clock.ts'
@@ -26,6 +26,8 @@ export const outsideStatus = {
 export class Group {
   readonly #host: MembershipHost
   readonly #closed = new AbortController()
+  /** For each read of offsets that is under way, a partition for which it awaits a transaction. */
+  readonly #held = new Map<symbol, TopicPartition | undefined>()
   #subscription: Subscription | undefined
   #membership: Membership | undefined
   #protocol: 'classic' | 'consumer'
@@ -48,7 +50,12 @@ export class Group {
   }
 
   get status(): GroupStatus {
-    if (this.#membership) return this.#membership.member.status(this.#host.clock.now())
+    if (this.#membership) {
+      const status = this.#membership.member.status(this.#host.clock.now())
+      const held = this.#held.values().find((partition) => partition !== undefined)
+      if (held === undefined) return status
+      return { ...status, waitingFor: `the end of a transaction that holds the offset of ${partitionName(held)}` }
+    }
     if (this.#closing || this.#failed) return { ...outsideStatus, state: 'closed', settled: false }
     if (!this.#subscription) return { ...outsideStatus, state: 'stable', settled: true }
     return { ...outsideStatus, state: 'joining', settled: false, waitingFor: 'the next poll, to join the group again' }
@@ -115,7 +122,10 @@ export class Group {
     signal?: AbortSignal,
     timeoutMs = this.#host.config.kafka['default.api.timeout.ms'],
   ): Promise<CommittedOffset[]> {
-    return fetchCommitted(this.#host, partitions, timeoutMs, [signal, this.#closed.signal])
+    const read = Symbol()
+    return fetchCommitted(this.#host, partitions, timeoutMs, [signal, this.#closed.signal], (partition) =>
+      this.#held.set(read, partition),
+    ).finally(() => this.#held.delete(read))
   }
 
   /** Revokes everything and leaves. Works at any moment, and more than once; `signal` cuts it short. */
