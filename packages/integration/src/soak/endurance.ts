@@ -56,8 +56,8 @@ export async function idle(site: Site): Promise<void> {
     topic,
     Array.from({ length: 1000 }, (_, index) => ({ key: `k${index}`, value: 'x' })),
   )
-  // V8 compiles and collects for some seconds after a start.
-  await sleep(20_000)
+  // V8 shrinks each heap once, about 35 s after a start.
+  await sleep(60_000)
   const shares = await Promise.all(members.map((member) => cpuPercent(member, 30_000)))
   for (const [index, member] of members.entries()) {
     const memory = peakMib([await reportOf(member)])
@@ -95,7 +95,9 @@ export async function outage({ kafka, client, build, judge }: Site): Promise<voi
       const { delivery, member } = trial.options
       const figures = `${produced} records, ${counts.lost + counts.unseen} lost, ${counts.repeats} handled again`
       const line = `${delivery}, ${member!.kafka!['group.protocol']}: caught up ${healed[index]} after the broker; ${figures}`
-      judge(ok, [line, ...violations.map(({ message }) => message)].join('\n'))
+      trial.keep = !ok
+      const kept = ok ? [] : [`Its history is in ${trial.directory}`]
+      judge(ok, [line, ...violations.map(({ message }) => message), ...kept].join('\n'))
     }
   } finally {
     await Promise.all(trials.map((trial) => trial[Symbol.asyncDispose]()))
