@@ -15,6 +15,8 @@ export class Permits {
   readonly #onAvailable: () => void
   #waiting = false
   #hasWaited = false
+  /** The signal's count when this thread began to wait, made odd; 0 while it wants nothing. Others read it as `hungry`. */
+  #ticket = 0
 
   constructor(memory: PoolMemory, thread: number, limit: number, onAvailable: () => void) {
     this.limit = limit
@@ -35,7 +37,10 @@ export class Permits {
     for (const other of this.#others) {
       const held = Atomics.load(other, PermitCell.held)
       total += held
-      anothersTurn ||= other[PermitCell.hungry] === 1 && held < yieldsBelow
+      const ticket = other[PermitCell.hungry]!
+      // Or two quick threads could pass one permit back and forth, past a third.
+      const starvedLonger = held === 0 && ((ticket - this.#ticket) | 0) < 0
+      anothersTurn ||= ticket !== 0 && (held < yieldsBelow || starvedLonger)
     }
     if (total <= this.limit && !anothersTurn) {
       this.satisfied()
@@ -49,7 +54,8 @@ export class Permits {
   /** This thread has no use for another permit. */
   satisfied(): void {
     this.#hasWaited = false
-    if (this.#own[PermitCell.hungry] === 1) Atomics.store(this.#own, PermitCell.hungry, 0)
+    this.#ticket = 0
+    if (this.#own[PermitCell.hungry] !== 0) Atomics.store(this.#own, PermitCell.hungry, 0)
   }
 
   /** Whether a permit should go back between two calls: the limit fell, or a thread with fewer is waiting. */
@@ -59,7 +65,7 @@ export class Permits {
     for (let i = 0; i < this.#others.length; i++) {
       const other = this.#others[i]!
       const held = other[PermitCell.held]!
-      if (other[PermitCell.hungry] === 1 && (held === 0 || held < own - 1)) return true
+      if (other[PermitCell.hungry] !== 0 && (held === 0 || held < own - 1)) return true
       total += held
     }
     return total > this.limit
@@ -67,13 +73,14 @@ export class Permits {
 
   release(): void {
     Atomics.sub(this.#own, PermitCell.held, 1)
-    if (!this.#others.some((other) => other[PermitCell.hungry] === 1)) return
+    if (!this.#others.some((other) => other[PermitCell.hungry] !== 0)) return
     Atomics.add(this.#signal, 0, 1)
     Atomics.notify(this.#signal, 0)
   }
 
   #wait(signal: number): void {
-    Atomics.store(this.#own, PermitCell.hungry, 1)
+    this.#ticket ||= (signal << 1) | 1
+    Atomics.store(this.#own, PermitCell.hungry, this.#ticket)
     if (this.#waiting) return
     this.#waiting = true
     void Promise.resolve(Atomics.waitAsync(this.#signal, 0, signal, MAX_WAIT_MS).value).then((result) => {
