@@ -66,12 +66,9 @@ export function traced(invoke: Invoke, groupId: string, clientId: string): Invok
 }
 
 /** Adds the record's place to `attributes`. A record continues its producer's trace. */
-function describeRecord({ segment, index, offset }: Call, attributes: Attributes): Origin {
-  attributes[TOPIC] = segment.topic
-  attributes[PARTITION] = String(segment.partition)
-  attributes['messaging.kafka.offset'] = Number(offset)
-  if (segment.value(index) === null) attributes['messaging.kafka.message.tombstone'] = true
-  const parent = propagation.extract(ROOT_CONTEXT, readHeaders(segment, index), headerGetter)
+function describeRecord(call: Call, attributes: Attributes): Origin {
+  addPlace(call, attributes)
+  const parent = producerContext(call)
   const producer = trace.getSpanContext(parent)
   return { parent, links: producer === undefined ? [] : [{ context: producer }] }
 }
@@ -85,10 +82,22 @@ function describeBatch(calls: readonly Call[], attributes: Attributes): Origin {
     if (calls.every(({ segment }) => segment.partition === partition)) attributes[PARTITION] = String(partition)
   }
   const links = calls.slice(0, MAX_LINKS).flatMap((call) => {
-    const place: Attributes = {}
-    return describeRecord(call, place).links.map((link) => ({ ...link, attributes: place }))
+    const producer = trace.getSpanContext(producerContext(call))
+    return producer === undefined ? [] : { context: producer, attributes: addPlace(call, {}) }
   })
   return { parent: ROOT_CONTEXT, links }
+}
+
+function producerContext({ segment, index }: Call): Context {
+  return propagation.extract(ROOT_CONTEXT, readHeaders(segment, index), headerGetter)
+}
+
+function addPlace({ segment, index, offset }: Call, attributes: Attributes): Attributes {
+  attributes[TOPIC] = segment.topic
+  attributes[PARTITION] = String(segment.partition)
+  attributes['messaging.kafka.offset'] = Number(offset)
+  if (segment.value(index) === null) attributes['messaging.kafka.message.tombstone'] = true
+  return attributes
 }
 
 function inject(from: Context): Record<string, string> {
