@@ -1,10 +1,10 @@
-// The handler with no Kafka, on every core: the most that any client could reach.
+// The handler with no Kafka, on every core: the most that a client which calls JSON.parse on each value could reach.
 import { readFileSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
 import { isMainThread, Worker, workerData } from 'node:worker_threads'
 import { readJob } from './job.ts'
 import { Tally, watchTallies } from './tally.ts'
-import { parse, peerHandler, wait } from './work.ts'
+import { enrich, parse, peerHandler, wait } from './work.ts'
 
 const job = readJob()
 const threads = availableParallelism()
@@ -34,6 +34,13 @@ if (isMainThread) {
     }
     tally.begin()
     await Promise.all(Array.from({ length: job.inFlight! / threads }, lane))
+  } else if (job.workload === 'pipe') {
+    const output = Buffer.allocUnsafe(64 * 1024)
+    while (next < job.records) {
+      const order = enrich(parse(take()))
+      output.write(JSON.stringify(order))
+      tally.add(order.amount)
+    }
   } else {
     const handle = await peerHandler(tally, () => true)
     while (next < job.records) handle({ value: take() }, 0)

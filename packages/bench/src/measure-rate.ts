@@ -57,7 +57,8 @@ async function runOnce(
   const records = blocks * topic.blockSize
   const start = BigInt(((topic.blocks.length - blocks) * topic.blockSize) / topic.filled)
   const all = Array.from({ length: topic.partitions }, (_, partition) => partition)
-  const outputTopic = scenario.workload === 'pipe' ? await client.createTopic(12) : undefined
+  const produces = scenario.workload === 'pipe' && family !== 'ceiling'
+  const outputTopic = produces ? await client.createTopic(12) : undefined
   const groups = Array.from({ length: processes }, () => client.name('bench'))
   const children: Child[] = []
   arena.warm(topic.name)

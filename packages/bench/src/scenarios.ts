@@ -86,12 +86,12 @@ const headline: Record<string, Scenario> = {
     ...WAIT,
     inFlight: 10_000,
     records: 2_000_000,
-    contestants: ['heddle', 'kafkajs-p-queue', 'parallel-consumer'],
+    contestants: ['heddle', 'kafkajs-p-queue', 'parallel-consumer', 'alone'],
     targets: [ratio(4, 'node'), ratio(3, 'peers'), ratio(15, 'parallel-consumer')],
   },
   pipe: {
     workload: 'pipe',
-    contestants: ['heddle', 'heddle-eos', ...NODE, 'java'],
+    contestants: ['heddle', 'heddle-eos', ...NODE, 'java', 'alone'],
     targets: [ratio(4, 'node'), ratio(1, 'java'), ratio(0.7, 'heddle', 'heddle-eos'), ratio(1, 'node', 'heddle-eos')],
   },
 }
