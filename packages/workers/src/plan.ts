@@ -6,6 +6,7 @@ import { pathToFileURL } from 'node:url'
 import { type ClientConfig, resolveClientConfig } from '@heddle/core/config/client-options'
 import { invalidOption, parseOptions } from '@heddle/core/config/parse-options'
 import { messageOf } from '@heddle/core/errors'
+import { type Subscription, subscribesTo } from '@heddle/core/group/subscription'
 import { addressOf, checkHandler, type HandlerAddress, toFileUrl } from './handler/define-handler.ts'
 import { type HandlerOption, type ParsedOptions, type ProcessorOptions, processorOptions } from './options.ts'
 import { allOf, mapRoutes, type Routes } from './protocol/routes.ts'
@@ -26,7 +27,7 @@ export interface Plan {
   readonly config: ClientConfig
   /** The cluster that `emit` writes to; `config` itself unless `output` names another. */
   readonly outputConfig: ClientConfig
-  readonly topics: readonly string[] | RegExp
+  readonly topics: Subscription
   readonly placement: Placement
   readonly settings: WorkerSettings
   readonly tuning: Tuning
@@ -75,19 +76,18 @@ export function planOf(input: ProcessorOptions): Plan {
   return { options, config, outputConfig, topics, placement, settings, tuning, preload: options.preload.map(moduleUrl) }
 }
 
-function routesOf({
-  topics,
-  handler,
-  deadLetter,
-}: ParsedOptions): Pick<Plan, 'topics'> & { routes: Routes<HandlerOption> } {
+function routesOf({ topics, handler, deadLetter }: ParsedOptions): {
+  topics: Subscription
+  routes: Routes<HandlerOption>
+} {
   const listed = Array.isArray(topics) || topics instanceof RegExp
   if (listed && handler === undefined)
     throw invalidOption('No handler is given. Set `handler`, or map `topics` to handlers.')
   if (!listed && handler !== undefined)
     throw invalidOption('`topics` names a handler for each topic, so leave `handler` out.')
-  const names = listed ? (topics as Plan['topics']) : Object.keys(topics)
+  const names = listed ? (topics as Subscription) : Object.keys(topics)
   if (!(names instanceof RegExp) && names.length === 0) throw invalidOption('`topics` is empty.')
-  if (deadLetter !== undefined && includes(names, deadLetter.topic)) {
+  if (deadLetter !== undefined && subscribesTo(names, deadLetter.topic)) {
     throw invalidOption(
       `The dead-letter topic, ${deadLetter.topic}, is among \`topics\`, so a bad record would go round for ever.`,
     )
@@ -96,12 +96,6 @@ function routesOf({
     topics: names,
     routes: handler === undefined ? { byTopic: new Map(Object.entries(topics)) } : { all: handler },
   }
-}
-
-function includes(topics: Plan['topics'], topic: string): boolean {
-  return topics instanceof RegExp
-    ? new RegExp(`^(?:${topics.source})$`, topics.flags).test(topic)
-    : topics.includes(topic)
 }
 
 function place(routes: Routes<HandlerOption>, { threads, handlerConfig }: ParsedOptions): Placement {

@@ -10,7 +10,7 @@ import type { CommittedOffset, Coordinator, MemberIdentity } from './coordinator
 import type { GroupConfig } from './group-config.ts'
 import type { GroupListener, GroupStatus } from './group-listener.ts'
 import { Membership, type MembershipHost } from './membership.ts'
-import type { Subscription } from './topic-watch.ts'
+import type { Subscription } from './subscription.ts'
 
 /** The part of a status that holds whenever there is no membership. */
 export const outsideStatus = {

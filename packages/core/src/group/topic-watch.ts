@@ -1,19 +1,12 @@
 import { KafkaCode, KafkaError, kafkaErrorName } from '../cluster/kafka-error.ts'
 import type { TopicDescription } from './coordinator.ts'
 import type { GroupConfig } from './group-config.ts'
+import { matcher, type Subscription } from './subscription.ts'
 import { Slot } from './task.ts'
-
-export type Subscription = readonly string[] | RegExp
 
 /** How often to look while a topic is awaited. */
 const AWAITED_TOPIC_MS = 500
 const AWAITED_MATCH_MS = 2000
-
-/** A pattern must match a whole name, as in Kafka, unless it has an anchor and so says for itself where it matches. */
-function matcher({ source, flags }: RegExp): RegExp {
-  const anchored = source.startsWith('^') || source.endsWith('$')
-  return new RegExp(anchored ? source : `^(?:${source})$`, flags.replace(/[gy]/g, ''))
-}
 
 /** Turns a subscription into topic names, and decides when to ask what the cluster has. */
 export class TopicWatch {

@@ -31,6 +31,8 @@ test.for([
   [{ handlerConfig: { db: { connect: () => 'hunter2' } } }, '`handlerConfig.db.connect` cannot be cloned'],
   [{ deadLetter: { topic: 't' } }, 'dead-letter topic'],
   [{ topics: /t.*/, deadLetter: { topic: 't.dlt' } }, 'dead-letter topic'],
+  [{ topics: /^t/, deadLetter: { topic: 't.dlt' } }, 'dead-letter topic'],
+  [{ topics: /dlt$/, deadLetter: { topic: 't.dlt' } }, 'dead-letter topic'],
   [{ delivery: 'exactly-once', output: { brokers: ['127.0.0.1:9093'] } }, 'one cluster'],
   [{ preload: ['./nowhere.js'] }, 'was not found'],
 ])('the options %o are refused at once, by name', ([options, message]) => {
