@@ -1,5 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises'
 
+/** The longest delay that a timer takes. A longer one fires at once. */
+export const MAX_TIMER_MS = 2 ** 31 - 1
+
 /** Rejects with the signal's own reason, which keeps a coded error coded. */
 export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   await delay(ms, undefined, { signal }).catch(() => signal?.throwIfAborted())

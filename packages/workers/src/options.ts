@@ -1,6 +1,8 @@
 import { clientOptionsShape } from '@heddle/core/config/client-options'
+import { listenerSchema } from '@heddle/core/consumer/arguments'
 import type { ConsumerRebalanceListener } from '@heddle/core/source/rebalance-listener'
 import { TOPIC_NAME, TOPIC_NAME_RULE } from '@heddle/core/topic-partition'
+import { MAX_TIMER_MS } from '@heddle/core/waits'
 import { z } from 'zod'
 import type { CommitPolicy } from './commit/commit-policy.ts'
 import type { AnyHandler } from './handler/handler.ts'
@@ -8,26 +10,16 @@ import type { AnyHandler } from './handler/handler.ts'
 /** A handler, or the URL or absolute path of a file whose default export is one. */
 export type HandlerOption = AnyHandler | URL | string
 
-/** Timers take no more. */
-const MAX_MS = 2 ** 31 - 1
-
-const ms = z.number().min(0).max(MAX_MS)
+const ms = z.number().min(0).max(MAX_TIMER_MS)
 const count = z.int().positive()
 const unlimited = z.literal(Number.POSITIVE_INFINITY)
 const topicName = z.string().regex(TOPIC_NAME, `expected a name of ${TOPIC_NAME_RULE}`)
-const callback = z.custom((value) => typeof value === 'function', 'expected a function').optional()
 
 // Its shape is checked later, where the message can say more.
 const handlerOption = z.custom<HandlerOption>(
   (value) => typeof value === 'string' || (typeof value === 'object' && value !== null),
   'expected a handler, or the URL of its file',
 )
-
-const listenerShape = z.strictObject({
-  onPartitionsAssigned: callback,
-  onPartitionsRevoked: callback,
-  onPartitionsLost: callback,
-})
 
 const concurrency = z.union([count, unlimited])
 const maxRecordsPerSecond = z.union([z.number().positive(), unlimited])
@@ -123,7 +115,7 @@ export const processorOptions = z.strictObject({
       'The longest that one attempt may run. Then its signal aborts, and if that is ignored its thread is replaced.',
     ),
   drainTimeoutMs: ms
-    .max(MAX_MS / 2)
+    .max(MAX_TIMER_MS / 2)
     .default(25_000)
     .describe(
       'How long a hand-over or a stop waits for running handlers, up to 60% of `max.poll.interval.ms`. The last commit gets 4 s more.',
@@ -138,9 +130,8 @@ export const processorOptions = z.strictObject({
       'expected a listener object',
     )
     .check((context) => {
-      // An instance of a class has fields of its own, and must keep its identity.
-      const shape = z.core.util.isPlainObject(context.value) ? listenerShape : listenerShape.loose()
-      for (const { message, path } of shape.safeParse(context.value).error?.issues ?? []) {
+      // Checked but not parsed, since an instance of a class must keep its identity.
+      for (const { message, path } of listenerSchema(context.value).safeParse(context.value).error?.issues ?? []) {
         context.issues.push({ code: 'custom', message, path, input: context.value })
       }
     })

@@ -5,6 +5,7 @@ import { apiVersionsV3 } from '@platformatic/kafka/apis'
 import type { BrokerAddress } from '../config/broker-address.ts'
 import type { ClientConfig } from '../config/client-options.ts'
 import { HeddleError } from '../errors.ts'
+import { MAX_TIMER_MS } from '../waits.ts'
 import { connectionFailure } from './connection-failure.ts'
 
 /** One version of one request: the `api` of a Platformatic module, or the result of its `createAPI`. */
@@ -20,7 +21,7 @@ export function addressName({ host, port }: BrokerAddress): string {
 
 // The library's timeouts hold for a whole connection, and would cut a JoinGroup, or a re-authentication that waits
 // behind one. They are set out of reach, and each request gets its own.
-const NEVER_MS = 2 ** 31 - 1
+const NEVER_MS = MAX_TIMER_MS
 
 /** A broker refuses an OAuth token with a reply that has no error code, only some bytes of explanation. */
 const refuseOAuthChallenge: SASLOptions['authBytesValidator'] = (bytes, done) => {
@@ -134,7 +135,7 @@ export class BrokerConnection {
     if (this.failure) return Promise.reject(this.failure)
     const { promise, resolve, reject } = Promise.withResolvers<T>()
     const expire = (): void => this.#fail(new Error(`${lateness} in ${timeoutMs} ms`))
-    const timer = setTimeout(expire, Math.min(timeoutMs, NEVER_MS))
+    const timer = setTimeout(expire, Math.min(timeoutMs, MAX_TIMER_MS))
     this.#waiting.add(reject)
     work().then(resolve, (error: unknown) => this.#fail(error))
     return promise.finally(() => {

@@ -2,8 +2,7 @@ import { z } from 'zod'
 import { parseOptions } from '../config/parse-options.ts'
 import type { SeekTarget } from '../source/owned-partition.ts'
 import type { ConsumerRebalanceListener } from '../source/rebalance-listener.ts'
-import type { PartitionOffset, TopicPartition } from '../topic-partition.ts'
-import { TOPIC_NAME, TOPIC_NAME_RULE } from '../topic-partition.ts'
+import { type PartitionOffset, TOPIC_NAME, TOPIC_NAME_RULE, type TopicPartition } from '../topic-partition.ts'
 
 const topic = z.string().regex(TOPIC_NAME, `expected a topic name of ${TOPIC_NAME_RULE}`)
 // Not strict, so that a record or an error can stand for its partition.
@@ -43,7 +42,10 @@ export function checkDate(given: Date): Date {
 }
 
 /** A misspelt method would never be called. An instance of a class may have other members. */
-export function checkListener(given: ConsumerRebalanceListener): ConsumerRebalanceListener {
-  parseOptions(z.core.util.isPlainObject(given) ? z.strictObject(hooks) : z.object(hooks), given, 'listener')
-  return given
+export function listenerSchema(given: unknown): z.ZodType {
+  return z.core.util.isPlainObject(given) ? z.strictObject(hooks) : z.object(hooks)
+}
+
+export function checkListener(given: ConsumerRebalanceListener): void {
+  parseOptions(listenerSchema(given), given, 'listener')
 }

@@ -13,14 +13,12 @@ const interceptor = z.custom<ConsumerInterceptor<unknown, unknown>>((value) => {
   return methods.some((method) => typeof (value as ConsumerInterceptor | null)?.[method] === 'function')
 }, 'expected an object with onConsume, onCommit or close')
 
-/** What `Consumer` takes beyond the client options. */
-export const consumerOptionsShape = {
+export const consumerOptions = z.strictObject({
+  ...clientOptionsShape,
   key: deserializer.optional().describe('Deserializes keys. The default is `bytes()`.'),
   value: deserializer.optional().describe('Deserializes values. The default is `bytes()`.'),
   interceptors: z.array(interceptor).readonly().default([]).describe('See each poll and each commit, in this order.'),
-}
-
-export const consumerOptions = z.strictObject({ ...clientOptionsShape, ...consumerOptionsShape })
+})
 
 export interface ConsumerOptions<Key = Buffer | null, Value = Buffer | null> extends ClientOptions {
   key?: Deserializer<Key>

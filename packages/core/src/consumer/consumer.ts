@@ -8,10 +8,12 @@ import { RecordDecoder } from '../records/record-decoder.ts'
 import type { SeekTarget } from '../source/owned-partition.ts'
 import type { ConsumerRebalanceListener } from '../source/rebalance-listener.ts'
 import { type PartitionOffset, partitionName, type TopicPartition } from '../topic-partition.ts'
+import { MAX_TIMER_MS } from '../waits.ts'
 import { checkDate, checkListener, checkPartitions, checkTopics } from './arguments.ts'
 import type { CommitCallback } from './consumer-commits.ts'
 import { ConsumerCore, plainPartition } from './consumer-core.ts'
 import { type ConsumerOptions, consumerOptions } from './consumer-options.ts'
+import type { Polled } from './poll-loop.ts'
 
 const CLOSE_TIMEOUT_MS = 30_000
 
@@ -213,7 +215,7 @@ export class Consumer<Key = Buffer | null, Value = Buffer | null> implements Asy
 
   #close(timeoutMs: number): Promise<void> {
     const core = this.#core
-    const signal = timeoutMs < 2 ** 31 ? AbortSignal.timeout(Math.max(Math.ceil(timeoutMs), 0)) : undefined
+    const signal = timeoutMs <= MAX_TIMER_MS ? AbortSignal.timeout(Math.max(Math.ceil(timeoutMs), 0)) : undefined
     core.loop.isClosed = true
     core.loop.unwatch()
     core.commits.stop()
@@ -226,7 +228,7 @@ export class Consumer<Key = Buffer | null, Value = Buffer | null> implements Asy
     return Promise.all([closed, this.#closing]).then(() => {})
   }
 
-  #poll(max: number, timeoutMs: number, signal?: AbortSignal): ReturnType<ConsumerCore<Key, Value>['loop']['poll']> {
+  #poll(max: number, timeoutMs: number, signal?: AbortSignal): Polled<Key, Value> {
     if (this.#closing) throw closedError()
     if (!this.#isReading && this.#beginning === 0)
       throw new HeddleError('HEDDLE_INVALID_STATE', 'Call subscribe or assign before poll')

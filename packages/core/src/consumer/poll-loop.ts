@@ -9,6 +9,9 @@ import type { RecordFeed } from './record-feed.ts'
 /** A loop over buffered records never leaves the microtask queue by itself, which would starve fetches and heartbeats. */
 const LONGEST_TURN_MS = 2
 
+/** A promise only if the poll has to wait. */
+export type Polled<Key, Value> = KafkaRecord<Key, Value>[] | Promise<KafkaRecord<Key, Value>[]>
+
 /** Waiting for records, and watching that the caller keeps coming back for them. */
 export class PollLoop<Key, Value> {
   /** Why no poll can work any more. */
@@ -31,12 +34,7 @@ export class PollLoop<Key, Value> {
     this.#interceptors = interceptors
   }
 
-  /** Returns a promise only if it has to wait. */
-  poll(
-    max: number,
-    timeoutMs: number,
-    signal?: AbortSignal,
-  ): KafkaRecord<Key, Value>[] | Promise<KafkaRecord<Key, Value>[]> {
+  poll(max: number, timeoutMs: number, signal?: AbortSignal): Polled<Key, Value> {
     if (!(typeof timeoutMs === 'number' && timeoutMs >= 0)) throw invalidOption('poll needs a timeout in milliseconds')
     if (this.#isPolling) throw new HeddleError('HEDDLE_INVALID_STATE', 'Another poll of this consumer is under way')
     this.#feed.handBack()

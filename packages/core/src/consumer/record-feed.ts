@@ -5,7 +5,7 @@ import type { KafkaRecord } from '../records/record.ts'
 import type { RecordDecoder } from '../records/record-decoder.ts'
 import type { OwnedPartition, SeekTarget } from '../source/owned-partition.ts'
 import { partitionName, type TopicPartition } from '../topic-partition.ts'
-import { abortable } from '../waits.ts'
+import { abortable, MAX_TIMER_MS } from '../waits.ts'
 import { PartitionReader, type ReaderHost } from './partition-reader.ts'
 
 interface Bookmark<Key, Value> {
@@ -166,7 +166,7 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
   /** Resolves at the next `notify`, or after `ms`. */
   news(ms: number, signal?: AbortSignal): Promise<void> {
     const { promise, resolve } = Promise.withResolvers<void>()
-    const timer = ms < 2 ** 31 ? setTimeout(resolve, ms) : undefined
+    const timer = ms <= MAX_TIMER_MS ? setTimeout(resolve, ms) : undefined
     this.#waiters.add(resolve)
     return abortable(promise, signal).finally(() => {
       clearTimeout(timer)

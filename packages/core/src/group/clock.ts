@@ -1,3 +1,5 @@
+import { MAX_TIMER_MS } from '../waits.ts'
+
 /** Time as membership and commits see it, so that a simulation can supply its own. */
 export interface Clock {
   /** Milliseconds that never go back, and that go on while the process is frozen. */
@@ -6,12 +8,10 @@ export interface Clock {
   after(ms: number, callback: () => void): () => void
 }
 
-const longestTimerMs = 2 ** 31 - 1
-
 export const systemClock: Clock = {
   now: () => performance.now(),
   after(ms, callback) {
-    const timer = setTimeout(callback, Math.min(Math.ceil(ms), longestTimerMs))
+    const timer = setTimeout(callback, Math.min(Math.ceil(ms), MAX_TIMER_MS))
     return () => clearTimeout(timer)
   },
 }

@@ -1,6 +1,7 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec'
 import { HeddleError, messageOf } from '../errors.ts'
 import { type Deserializer, validator } from '../records/deserializers.ts'
+import { MAX_TIMER_MS } from '../waits.ts'
 import { avroDecoder } from './avro.ts'
 import type { PayloadDecoder } from './format.ts'
 import { jsonDecoder, SchemaViolation } from './json-schema.ts'
@@ -93,7 +94,8 @@ function checkOptions(options: SchemaRegistryOptions): void {
   const unknown = Object.keys(options).find((name) => !optionNames.includes(name))
   if (unknown !== undefined) refuse(`has no option "${unknown}"; its options are ${optionNames.join(', ')}`)
   const { timeoutMs = 1, auth } = options
-  if (!Number.isInteger(timeoutMs) || timeoutMs < 1 || timeoutMs >= 2 ** 31) refuse('needs a positive, whole timeoutMs')
+  if (!Number.isInteger(timeoutMs) || timeoutMs < 1 || timeoutMs > MAX_TIMER_MS)
+    refuse('needs a positive, whole timeoutMs')
   if (auth === undefined) return
   const { token, username, password } = Object(auth)
   const basic = typeof username === 'string' && typeof password === 'string' && !('token' in auth)

@@ -1,9 +1,7 @@
+import { MAX_TIMER_MS } from '@heddle/core/waits'
 import type { ErrorChoice } from '../handler/handler.ts'
 import { isNonRetryable } from '../handler/handler-errors.ts'
 import type { FailureOutcome, RetrySettings, WorkerSettings } from '../protocol/settings.ts'
-
-/** The longest delay that a timer takes. */
-const MAX_DELAY_MS = 2 ** 31 - 1
 
 export interface Failure {
   readonly error: unknown
@@ -56,7 +54,7 @@ export function isOutage(error: unknown): boolean {
 /** The delay after the `attempt`th failure: what the error asks for, or else doubling, less up to a quarter of jitter. */
 export function backoffMs(error: unknown, attempt: number, retry: RetrySettings, random: number): number {
   const asked = (Object(error) as { retryAfterMs?: unknown }).retryAfterMs
-  if (typeof asked === 'number' && asked >= 0) return Math.min(asked, MAX_DELAY_MS)
+  if (typeof asked === 'number' && asked >= 0) return Math.min(asked, MAX_TIMER_MS)
   const doublings = Math.min(Math.max(attempt - 1, 0), 40)
   return Math.min(retry.initialDelayMs * 2 ** doublings, retry.maxDelayMs) * (1 - random / 4)
 }
