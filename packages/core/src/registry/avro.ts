@@ -59,10 +59,14 @@ function checkLengths(root: Type, payload: Buffer): void {
     switch (type.typeName) {
       case 'null':
         break
-      case 'float':
-      case 'double':
       case 'boolean':
-        cursor.skip(type.typeName === 'boolean' ? 1 : type.typeName === 'float' ? 4 : 8)
+        cursor.skip(1)
+        break
+      case 'float':
+        cursor.skip(4)
+        break
+      case 'double':
+        cursor.skip(8)
         break
       case 'fixed':
         cursor.skip((type as types.FixedType).size)

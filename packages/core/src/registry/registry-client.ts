@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http'
 import { text } from 'node:stream/consumers'
 import type { SecureContextOptions } from 'node:tls'
 import { type ErrorCode, HeddleError, messageOf } from '../errors.ts'
+import { abortable, withDeadline } from '../waits.ts'
 
 export interface RegistryConnection {
   /** With its path, if it has one. */
@@ -75,12 +76,12 @@ export class RegistryClient {
     const unavailable = (why: string): HeddleError =>
       transientError('HEDDLE_REGISTRY_UNAVAILABLE', `Cannot get ${wanted} from ${registry}: ${why}.`)
     const { timeoutMs = 10_000 } = this.#connection
-    const deadline = AbortSignal.timeout(timeoutMs)
-    // The race also bounds a token function that never returns.
-    const expired = new Promise<never>((_, reject) => deadline.addEventListener('abort', reject))
-    const { status, body } = await Promise.race([this.#request(path, deadline), expired]).catch((error: unknown) => {
+    const expired = (): Error => new Error(`no answer in ${timeoutMs} ms`)
+    // `abortable` also bounds a token function that never returns.
+    const reply = withDeadline(timeoutMs, expired, [], (deadline) => abortable(this.#request(path, deadline), deadline))
+    const { status, body } = await reply.catch((error: unknown) => {
       // A host with several addresses fails with an AggregateError, which has a code and no message.
-      throw unavailable(deadline.aborted ? `no answer in ${timeoutMs} ms` : messageOf(error) || `${Object(error).code}`)
+      throw unavailable(messageOf(error) || `${Object(error).code}`)
     })
     if (status === 200 && typeof body?.schema === 'string') return body as SchemaReply
     // Any other 404 comes from a wrong url or a proxy, and must not send a whole topic to its dead letters.
