@@ -172,9 +172,8 @@ export class Cluster {
   }
 
   #channel(key: string, address: () => BrokerAddress | undefined): Channel {
-    let channel = this.#channels.get(key)
-    if (!channel) {
-      channel = new Channel({
+    return this.#channels.getOrInsertComputed(key, () => {
+      const channel = new Channel({
         config: this.config,
         address,
         started: () => this.#started,
@@ -183,9 +182,8 @@ export class Cluster {
         },
       })
       if (this.closed.aborted) channel.close(this.closed.reason)
-      this.#channels.set(key, channel)
-    }
-    return channel
+      return channel
+    })
   }
 
   /** Known brokers, then the bootstrap list, turned so that the favourite comes first. */

@@ -17,6 +17,7 @@ import { isTransient, KafkaCode } from '../cluster/kafka-error.ts'
 import { HeddleError, messageOf } from '../errors.ts'
 import type { Coordinator, Reply, ReplyWith } from './coordinator.ts'
 import { byTopic } from './partition-sets.ts'
+import { wireOffsets } from './wire-offsets.ts'
 
 const PROTOCOL_TYPE = 'consumer'
 
@@ -133,15 +134,7 @@ export class KafkaCoordinator implements Coordinator {
     }))
 
   commit: Coordinator['commit'] = ({ generation, memberId, instanceId }, offsets, signal) => {
-    const topics = [...byTopic(offsets)].map(([name, some]) => ({
-      name,
-      partitions: some.map(({ partition, offset, leaderEpoch, metadata }) => ({
-        partitionIndex: partition,
-        committedOffset: offset,
-        committedLeaderEpoch: leaderEpoch,
-        committedMetadata: metadata ?? '',
-      })),
-    }))
+    const topics = wireOffsets(offsets)
     return this.#ask(
       'commit',
       [offsetCommitV9.api, offsetCommitV8.api],

@@ -165,7 +165,8 @@ export class Membership {
         return succeeded
       case 'assign':
         try {
-          return { ...succeeded, ...{ assignment: await task.input() } }
+          const assigned = { ...succeeded, assignment: await task.input() }
+          return assigned
         } catch (error) {
           return { error: KafkaCode.UNKNOWN_SERVER_ERROR, detail: messageOf(error) }
         }

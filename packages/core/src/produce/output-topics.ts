@@ -30,12 +30,7 @@ export class OutputTopics {
   async get(name: string, maxAgeMs = this.#config.kafka['metadata.max.age.ms']): Promise<TopicMetadata> {
     const known = this.#cluster.view.topic(name)
     if (known && performance.now() - (this.#loadedAt.get(name) ?? Number.NEGATIVE_INFINITY) < maxAgeMs) return known
-    let loading = this.#loading.get(name)
-    if (loading === undefined) {
-      loading = this.#load(name).finally(() => this.#loading.delete(name))
-      this.#loading.set(name, loading)
-    }
-    return loading
+    return this.#loading.getOrInsertComputed(name, () => this.#load(name).finally(() => this.#loading.delete(name)))
   }
 
   /** After a failure: learns where the partition is now, and rejects if it is nowhere. */

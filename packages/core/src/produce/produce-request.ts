@@ -1,6 +1,7 @@
 import { createAPI, Writer } from '@platformatic/kafka'
 import { produceV9, produceV11 } from '@platformatic/kafka/apis'
 import type { Api } from '../cluster/broker-connection.ts'
+import { byTopic } from '../group/partition-sets.ts'
 import type { OutputBatch } from '../records/write/index.ts'
 
 const PRODUCE = 0
@@ -14,14 +15,11 @@ function createRequest(...[transactionalId, timeoutMs, batches]: Args): Writer {
     .appendString(transactionalId)
     .appendInt16(ACKS_ALL)
     .appendInt32(timeoutMs)
-    .appendMap(
-      Map.groupBy(batches, ({ topic }) => topic),
-      (writer, [topic, ofTopic]) => {
-        writer.appendString(topic).appendArray(ofTopic, (entry, { partition, bytes }) => {
-          entry.appendInt32(partition).appendBytes(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length))
-        })
-      },
-    )
+    .appendMap(byTopic(batches), (writer, [topic, ofTopic]) => {
+      writer.appendString(topic).appendArray(ofTopic, (entry, { partition, bytes }) => {
+        entry.appendInt32(partition).appendBytes(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length))
+      })
+    })
     .appendTaggedFields()
 }
 

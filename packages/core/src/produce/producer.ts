@@ -4,6 +4,7 @@ import type { ClientConfig } from '../config/client-options.ts'
 import { HeddleError } from '../errors.ts'
 import type { MemberIdentity } from '../group/coordinator.ts'
 import type { OutputBatch } from '../records/write/index.ts'
+import { topicsOf } from '../topic-partition.ts'
 import { abortable, withDeadline } from '../waits.ts'
 import { OutputTopics } from './output-topics.ts'
 import type { ProducerContext } from './producer-context.ts'
@@ -56,7 +57,7 @@ export class Producer {
     if (batches.length === 0) return
     const timeoutMs = this.#context.config.kafka['delivery.timeout.ms']
     const expired = (): HeddleError => {
-      const topics = [...new Set(batches.map(({ topic }) => topic))].join(', ')
+      const topics = topicsOf(batches).join(', ')
       const message = `A write to ${topics} was not acknowledged within delivery.timeout.ms (${timeoutMs})`
       return new HeddleError('HEDDLE_DELIVERY_TIMEOUT', `${message}, waiting for ${this.waitingFor ?? 'a reply'}`)
     }

@@ -76,20 +76,13 @@ export class Sender {
   }
 
   #laneOf(batch: OutputBatch): Lane {
-    const name = partitionName(batch)
-    let lane = this.#lanes.get(name)
-    if (lane === undefined) {
-      const queue = new PartitionQueue<Delivery>(batch, this.#identity)
-      lane = {
-        queue,
-        backoff: new Backoff(this.#context.config),
-        recovering: false,
-        mustWait: false,
-        mustRestart: false,
-      }
-      this.#lanes.set(name, lane)
-    }
-    return lane
+    return this.#lanes.getOrInsertComputed(partitionName(batch), () => ({
+      queue: new PartitionQueue<Delivery>(batch, this.#identity),
+      backoff: new Backoff(this.#context.config),
+      recovering: false,
+      mustWait: false,
+      mustRestart: false,
+    }))
   }
 
   #dispatch(): void {
@@ -110,7 +103,7 @@ export class Sender {
         this.#context.retries.clear(lane)
         continue
       }
-      const leader = cluster.view.partition(queue)?.leader ?? -1
+      const leader = cluster.view.leaderOf(queue)
       if (leader < 0 || queue.stalled) {
         if (queue.inFlight === 0 && !lane.recovering) void this.#recover(lane)
         continue

@@ -10,6 +10,8 @@ import type { Api } from '../cluster/broker-connection.ts'
 import { isTransient, KafkaCode, KafkaError } from '../cluster/kafka-error.ts'
 import type { RetryOptions } from '../cluster/retry.ts'
 import type { MemberIdentity } from '../group/coordinator.ts'
+import { byTopic } from '../group/partition-sets.ts'
+import { wireOffsets } from '../group/wire-offsets.ts'
 import type { PartitionOffset, TopicPartition } from '../topic-partition.ts'
 import { abortable, sleep } from '../waits.ts'
 import type { ProducerIdentity } from './partition-queue.ts'
@@ -76,7 +78,10 @@ export class TransactionCoordinator {
   }
 
   async addPartitions(identity: ProducerIdentity, partitions: TopicPartition[], options: RetryOptions): Promise<void> {
-    const topics = byTopic(partitions, ({ partition }) => partition)
+    const topics = [...byTopic(partitions)].map(([name, some]) => ({
+      name,
+      partitions: some.map((one) => one.partition),
+    }))
     await this.#call(options, {
       action: `add ${topics.map(({ name }) => name).join(', ')} to a transaction`,
       api: addPartitionsToTxnV3.api,
@@ -102,12 +107,7 @@ export class TransactionCoordinator {
       args: [this.id, producerId, producerEpoch, groupId],
       codes: ({ errorCode }) => [errorCode],
     })
-    const topics = byTopic(offsets, ({ partition, offset, leaderEpoch, metadata }) => ({
-      partitionIndex: partition,
-      committedOffset: offset,
-      committedLeaderEpoch: leaderEpoch ?? -1,
-      committedMetadata: metadata ?? '',
-    }))
+    const topics = wireOffsets(offsets)
     await this.#call(options, {
       action: `commit the offsets of group "${groupId}" in a transaction`,
       groupId,
@@ -183,14 +183,4 @@ export class TransactionCoordinator {
     this.#nodes.set(groupId, nodeId)
     return nodeId
   }
-}
-
-function byTopic<Given extends TopicPartition, Entry>(
-  given: readonly Given[],
-  toEntry: (one: Given) => Entry,
-): { name: string; partitions: Entry[] }[] {
-  return Array.from(
-    Map.groupBy(given, ({ topic }) => topic),
-    ([name, ofTopic]) => ({ name, partitions: ofTopic.map(toEntry) }),
-  )
 }

@@ -8,8 +8,9 @@ export const sticky: Assignor = {
   name: 'sticky',
   userData(previous) {
     if (previous === undefined) return undefined
-    const writer = Writer.create().appendInt32(byTopic(previous.partitions).size)
-    for (const [topic, partitions] of byTopic(previous.partitions)) {
+    const topics = byTopic(previous.partitions)
+    const writer = Writer.create().appendInt32(topics.size)
+    for (const [topic, partitions] of topics) {
       writer.appendString(topic, false).appendArray(partitions, (w, p) => w.appendInt32(p.partition), false, false)
     }
     return writer.appendInt32(previous.generation).buffer

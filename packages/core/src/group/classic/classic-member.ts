@@ -1,6 +1,6 @@
 import { KafkaCode, kafkaErrorName } from '../../cluster/kafka-error.ts'
 import { HeddleError } from '../../errors.ts'
-import type { TopicPartition } from '../../topic-partition.ts'
+import { type TopicPartition, topicsOf } from '../../topic-partition.ts'
 import type { Assignor } from '../assignors/assignor.ts'
 import { resolveAssignor } from '../assignors/built-in.ts'
 import type { Joined, JoinRequest, MemberIdentity, Reply } from '../coordinator.ts'
@@ -233,8 +233,7 @@ export class ClassicMember extends Member {
       this.#complainedAbout = this.#joinedTopics
       this.#rejoin ??= 'the assignment has topics that are not subscribed'
     } else {
-      const strays = [...new Set(without(partitions, wanted).map(({ topic }) => topic))]
-      const fields = { groupId: this.config.groupId, topics: strays }
+      const fields = { groupId: this.config.groupId, topics: topicsOf(without(partitions, wanted)) }
       this.config.log.warn(
         fields,
         'The leader assigned topics that this member does not subscribe to; nobody reads those partitions',
