@@ -74,16 +74,16 @@ export async function runHandler(
     },
     failed: (_feed, failure) => {
       run.failures.push(failure)
-      if (failure.outcome === 'stop' || failure.outcome === 'blocked')
-        for (const end of [handled, finished]) end.resolve()
+      if (failure.outcome !== 'stop' && failure.outcome !== 'blocked') return
+      handled.resolve()
+      finished.resolve()
     },
     produce: async (batches, purpose) => {
       const into = purpose === 'output' ? run.outputs : run.deadLetters
-      for (const batch of batches)
-        for (const record of readAll(
-          chunkOf([batch], batch.topic, into.filter(({ topic }) => topic === batch.topic).length),
-        ))
-          into.push(record)
+      for (const batch of batches) {
+        const endOffset = into.filter(({ topic }) => topic === batch.topic).length
+        for (const record of readAll(chunkOf([batch], batch.topic, endOffset))) into.push(record)
+      }
     },
     partitionCount: async () => 1,
     log: (level, fields, message) => logger?.[level](fields, message),
