@@ -7,9 +7,6 @@ import type { EpochStart } from './chunk-cutter.ts'
 import { ChunkQueue } from './chunk-queue.ts'
 import type { SlabPool } from './slab-pool.ts'
 
-/** Commits trail the fetches by far fewer leader changes than this. */
-const EPOCHS_KEPT = 64
-
 export interface CursorHost {
   readonly budget: ByteBudget
   readonly pool: SlabPool
@@ -64,6 +61,7 @@ export class Cursor implements OwnedPartition {
   started = false
   paused = false
   released = false
+  /** One for each change of leader, with no limit: one fetch can span many, and the oldest may mark a truncation. */
   #epochs: EpochStart[] = []
   readonly #host: CursorHost
 
@@ -145,7 +143,7 @@ export class Cursor implements OwnedPartition {
     this.fetchOffset = chunks.at(-1)?.nextOffset ?? this.fetchOffset
     for (const start of epochs) {
       this.latestEpoch = Math.max(this.latestEpoch, start.epoch)
-      if (start.epoch !== this.#epochs.at(-1)?.epoch && this.#epochs.push(start) > EPOCHS_KEPT) this.#epochs.shift()
+      if (start.epoch !== this.#epochs.at(-1)?.epoch) this.#epochs.push(start)
     }
   }
 

@@ -62,6 +62,20 @@ describe.concurrent('with offset 2 stuck and the records up to 10 finished', () 
     expect(keys(s.of('done').slice(9))).toEqual([...fresh, 'old2'])
   })
 
+  test('it does so however many leaders have written since the cut', async (t) => {
+    const { s, processor } = await stuck(t)
+    await processor.stop()
+    rig.embedded.truncate(s.topic, 0, 6n)
+    const many = range(100).map((n) => `new${n}`)
+    for (const key of many) {
+      rig.embedded.produce(s.topic, [{ key, value: '{}' }])
+      rig.embedded.moveLeader(s.topic, 0)
+    }
+    s.open(1)
+    await s.runToEnd(options)
+    expect(keys(s.of('done').slice(9))).toEqual([...many, 'old2'].sort())
+  })
+
   test('ordinary leader changes between owners repeat nothing', async (t) => {
     const { s, processor } = await stuck(t)
     await processor.stop()
