@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { createProcessor } from 'heddle'
+import { pino } from 'pino'
 import { describe, expect, test } from 'vitest'
-import { startProxy } from '../../src/rig.ts'
+import { rig, startProxy } from '../../src/rig.ts'
 import { scene } from './scene.ts'
 
 /** Partition 0 is paused, so the run goes on. Partition 1 has reached its end at 2, and has grown to 6 since. */
@@ -37,5 +39,40 @@ describe.concurrent('when untilEnd drops what a partition has fetched past its e
     await fetchOn()
     await proxy.close()
     await expect(processor.stop()).rejects.toThrow('up to 2 records will run again')
+  })
+})
+
+describe.concurrent('a seek under untilEnd', () => {
+  test.for([0n, 'earliest'])(
+    'to %s replays a partition that had reached its end, up to the same end',
+    async (target, t) => {
+      const { s, processor, outcome, done } = await pastTheEnd(t)
+      await processor.seek(done, target)
+      processor.resume()
+      expect(await outcome).toBeUndefined()
+      await s.heard()
+      expect(s.offsets('done', 1)).toEqual([0, 1, 0, 1])
+      expect(await s.committed()).toEqual([1n, 2n])
+    },
+  )
+
+  test('is made if the last record is handled while it waits', async (t) => {
+    const { topic, groupId, produce } = await scene(t)
+    await produce([{}, {}])
+    const handled = []
+    let seek: Promise<unknown> | undefined
+    const handler = {
+      handle({ offset }) {
+        handled.push(offset)
+        if (offset === 1n) seek ??= processor.seek({ topic, partition: 0 }, 0n).catch((error) => error)
+      },
+      // The seek waits for this, so the run has time to see that all is handled.
+      onRevoked: () => sleep(200),
+    }
+    const logger = pino({ level: 'silent' })
+    const processor = createProcessor({ logger, brokers: rig.brokers, groupId, topics: [topic], handler })
+    await processor.run({ untilEnd: true })
+    expect(await seek).toBeUndefined()
+    expect(handled).toEqual([0n, 1n, 0n, 1n])
   })
 })

@@ -56,6 +56,11 @@ export class Assignment {
     this.#begin(skip, [['assigning', CLOSED], ...(context.delivery === 'at-most-once' ? this.#uncommitted() : [])])
   }
 
+  /** A seek or a restart is about to replace its pass. */
+  get changing(): boolean {
+    return this.#changes.pending > 0
+  }
+
   setPaused(paused: boolean): void {
     this.pass.limit('pause', paused ? CLOSED : undefined)
     if (paused) this.owned.pause()

@@ -10,7 +10,6 @@ export class LogEnds {
   shortfall: HeddleError | undefined
   readonly #source: Pick<ChunkSource, 'listOffsets' | 'group'>
   readonly #ends = new Map<string, bigint>()
-  readonly #shedding = new Set<Assignment>()
   #reached = false
 
   constructor(source: Pick<ChunkSource, 'listOffsets' | 'group'>) {
@@ -27,7 +26,7 @@ export class LogEnds {
   /** Handled is enough, because a handler that buffers may flush only when it is told of the stop. */
   reached(assignments: Iterable<Assignment>): boolean {
     const short = (assignment: Assignment): boolean =>
-      assignment.pass.broken || this.#left(assignment, State.handled) !== 0
+      assignment.changing || assignment.pass.broken || this.#left(assignment, State.handled) !== 0
     this.#reached ||= this.#source.group.settled && ![...assignments].some(short)
     return this.#reached
   }
@@ -38,9 +37,7 @@ export class LogEnds {
       const { endOffset = 0n, bufferedBytes } = assignment.owned
       const end = this.#ends.get(assignment.name)
       if (end === undefined || endOffset <= end || bufferedBytes === 0) continue
-      if (this.#left(assignment, State.finished) !== 0 || this.#shedding.has(assignment)) continue
-      this.#shedding.add(assignment)
-      void assignment.restart().then(() => this.#shedding.delete(assignment))
+      if (this.#left(assignment, State.finished) === 0 && !assignment.changing) void assignment.restart()
     }
   }
 
