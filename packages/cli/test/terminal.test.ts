@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util'
 import { expect, test } from 'vitest'
 import { Progress } from '../src/run/progress.ts'
+import { table } from '../src/terminal/table.ts'
 import { blocked, fakeProcessor } from './fake-processor.ts'
 
 const status = (fields) => ({ ...fakeProcessor().now, ...fields })
@@ -16,4 +17,8 @@ test('under --until-end, the bar and the time left follow what remains', () => {
 test('a blocking record is named, with its error as text on one line', () => {
   const frame = new Progress().render(status({ partitions: [blocked(7, 'a\u001b[2J\nb')] }), Date.now())
   expect(frame).toContain(String.raw`orders-7 is blocked at offset 100 for 1m 30s: a\u001b[2J\nb`)
+})
+
+test('a byte-order mark, which makes a value invalid JSON, can be seen in a table', () => {
+  expect(table(['VALUE'], [['\ufeff{}']])).toContain('\\ufeff{}')
 })

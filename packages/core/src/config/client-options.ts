@@ -29,7 +29,7 @@ export const clientOptionsShape = {
     .readonly()
     .optional()
     .describe('Where to find the cluster, as `host:port`. Required, unless `bootstrap.servers` is set.'),
-  groupId: z.string().min(1).optional().describe('The consumer group. The same as `group.id`.'),
+  groupId: z.string().trim().min(1).optional().describe('The consumer group. The same as `group.id`.'),
   startFrom: z
     .union([z.enum(['earliest', 'latest']), z.date()])
     .optional()

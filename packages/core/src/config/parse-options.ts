@@ -38,17 +38,27 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === 'invalid_type' && issue.input === undefined) return `required (${issue.expected})`
   if (issue.code !== 'unrecognized_keys') return undefined
   const known = issue.inst instanceof z.ZodObject ? Object.keys(issue.inst.shape) : []
-  return issue.keys.map((key) => unknownName(key, known)).join(' ')
+  return [...new Set(issue.keys.map((key) => unknownName(key, known)))].join(' ')
 }
 
+/** Spelling would not find these, and would take `ssl` for `sasl`. */
+const kafkaJsCounterparts = new Map([
+  ['ssl', "'tls'"],
+  ['clientId', "'client.id' under 'kafka'"],
+  ['sessionTimeout', "'session.timeout.ms' under 'kafka'"],
+  ['fromBeginning', "'startFrom'"],
+])
+
 function unknownName(name: string, known: readonly string[]): string {
+  const counterpart = known.includes('kafka') ? kafkaJsCounterparts.get(name) : undefined
+  if (counterpart !== undefined) return `'${name}' is unknown. Use ${counterpart}.`
   const suggestion = suggest(name, known)
   if (suggestion !== undefined) return `'${name}' is unknown. Did you mean '${suggestion}'?`
   if (known.includes('kafka') && name.includes('.')) return `'${name}' is unknown. Kafka's properties go under 'kafka'.`
   // In a properties file, a line of a key or a password that lost its backslash turns up here as a name.
   const namesAreDotted = known.includes('bootstrap.servers')
   if (namesAreDotted && !/^[a-z][a-z0-9_-]*(\.[\w-]+)+$/.test(name)) {
-    return 'one name is not a Kafka property, and is not shown since it may be part of a secret. Does a line above it lack its closing backslash?'
+    return 'a name is not a Kafka property, and is not shown since it may be part of a secret. Does a line above it lack its closing backslash, or have a space after it?'
   }
   return `'${name}' is unknown.`
 }
@@ -72,6 +82,7 @@ function rejectsType(issue: z.core.$ZodIssue): boolean {
 
 function expectation(issue: z.core.$ZodIssue): string[] {
   if (issue.code === 'invalid_type') return [issue.expected]
-  if (issue.code === 'invalid_value') return issue.values.map((value) => `'${String(value)}'`)
+  if (issue.code === 'invalid_value')
+    return issue.values.map((value) => (typeof value === 'string' ? `'${value}'` : String(value)))
   return issue.message === 'Invalid input' ? [] : [issue.message.replace(/^expected /, '')]
 }

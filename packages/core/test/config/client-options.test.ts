@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest'
+import { z } from 'zod'
+import { parseOptions } from '../../src/config/parse-options.ts'
 import { refusal, resolve } from './resolve.ts'
 
 describe('defaults', () => {
@@ -98,6 +100,30 @@ describe('a misspelt name gets a suggestion', () => {
   test('a Kafka property among the options is pointed to its place', () => {
     expect(refusal({ 'session.timeout.ms': 1 })).toContain("go under 'kafka'")
   })
+})
+
+test.each([
+  [{ ssl: true }, "'tls'"],
+  [{ clientId: 'billing' }, "'client.id'"],
+  [{ sessionTimeout: 9000 }, "'session.timeout.ms'"],
+  [{ fromBeginning: true }, "'startFrom'"],
+])('KafkaJS’s option %j is pointed to its counterpart', (options, counterpart) => {
+  expect(refusal(options)).toContain(counterpart)
+})
+
+test('lines that lost their backslash get one explanation, which covers a space after it', () => {
+  const message = refusal({ kafka: { username: '"a" \\', password: '"b";' } })
+  expect(message.match(/backslash.*?space/g)).toHaveLength(1)
+})
+
+test('a number that is allowed is not shown as if it were text', () => {
+  const schema = z.union([z.int(), z.literal(Infinity), z.literal('all')])
+  expect(() => parseOptions(schema, '5', 'limit')).toThrow("expected number or Infinity or 'all'")
+})
+
+test('groupId is trimmed as group.id is, so that a stray line end does not start a new group', () => {
+  expect(resolve({ groupId: 'billing \r' }).groupId).toBe('billing')
+  expect(refusal({ groupId: ' ' })).toContain('groupId')
 })
 
 describe('conflicts', () => {
