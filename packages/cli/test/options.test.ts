@@ -60,7 +60,20 @@ describe('--config', () => {
     [
       'a file that is not UTF-8',
       () => ({ config: file('a.properties', Buffer.from('sasl.password=é', 'latin1')) }),
-      /utf-8/,
+      /not UTF-8/,
+    ],
+    ['a UTF-16 file', () => ({ config: file('a.properties', Buffer.from('\ufeffa=b', 'utf16le')) }), /not UTF-8/],
+    ['a JSON file', () => ({ config: file('a.json', '{ "brokers": ["a:1"] }') }), /not JSON, YAML or TOML/],
+    ['a YAML file', () => ({ config: file('a.yml', 'brokers: [a:1]') }), /not JSON, YAML or TOML/],
+    [
+      'a misspelt bootstrap.servers',
+      () => ({ config: file('a.properties', 'bootstrap.server=a:1') }),
+      /Did you mean 'bootstrap.servers'/,
+    ],
+    [
+      'a module with a misspelt `brokers`',
+      () => ({ config: file('a.mjs', "export default { broker: ['a:1'] }") }),
+      /`brokers`/,
     ],
     ['a module with no default export', () => ({ config: file('a.mjs', 'export const a = 1') }), /default export/],
     ['-X with no value', () => ({ property: ['hunter2'] }), /^-X takes a Kafka property as name=value.$/],

@@ -40,10 +40,16 @@ test.each([
   ['--concurrency 0', /--concurrency.*above 0/],
   ['--delivery once', /--delivery.*at-least-once/],
   ['--dead-letter orders', /dead-letter topic, orders, is among/],
+  ['--start-from beginning', /--start-from.*Expected earliest, latest, an age/],
   ['--timeout-ms 5s', /--timeout-ms.*whole number/],
   ['--preload ./absent.ts', /absent.ts in `preload` was not found/],
   ['--pattern (', /--pattern.*Invalid regular expression/],
   ['--pattern a.* --topic a', /--pattern.*cannot be used with.*--topic/],
 ])('%s is refused', async (flags, message) => {
   await expect(planFor(flags.split(' '))).rejects.toThrow(message)
+})
+
+test('a missing handler file is asked for in the command’s own terms', async () => {
+  const flags = { brokers: ['a:1'], group: 'billing', topic: ['orders'] }
+  await expect(runOptions(undefined, flags)).rejects.toThrow('heddle run FILE')
 })

@@ -40,20 +40,28 @@ const unitMs: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86
 const isoTime = /^(\d{4}-\d\d-\d\d)(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d))?$/
 
 /** An age such as `90m`, a UTC date, or a time with its zone. One without a zone would differ from machine to machine. */
-export function moment(text: string): Date {
+function readMoment(text: string): Date | undefined {
   const [, amount, unit] = /^(\d{1,6})([smhd])$/.exec(text) ?? []
   if (unit !== undefined) return new Date(Date.now() - Number(amount) * unitMs[unit]!)
   const day = isoTime.exec(text)?.[1]
   // `Date` would roll 30 February over into March.
   if (day !== undefined && !Number.isNaN(Date.parse(text)) && new Date(day).toISOString().startsWith(day))
     return new Date(text)
-  throw new InvalidArgumentError(
-    'Expected an age (30s, 90m, 2h, 7d), a date (2026-03-01) or a time (2026-03-01T12:00Z).',
-  )
+  return undefined
+}
+
+const momentForms = 'an age (30s, 90m, 2h, 7d), a date (2026-03-01) or a time (2026-03-01T12:00Z)'
+
+export function moment(text: string): Date {
+  const date = readMoment(text)
+  if (date === undefined) throw new InvalidArgumentError(`Expected ${momentForms}.`)
+  return date
 }
 
 export function startPoint(text: string): 'earliest' | 'latest' | Date {
-  return text === 'earliest' || text === 'latest' ? text : moment(text)
+  const start = text === 'earliest' || text === 'latest' ? text : readMoment(text)
+  if (start === undefined) throw new InvalidArgumentError(`Expected earliest, latest, ${momentForms}.`)
+  return start
 }
 
 export type TopicLayout = [name: string, partitions: number]

@@ -1,5 +1,5 @@
 import { invalidOption } from '@heddle/core/config/parse-options'
-import { canonicalName } from '@heddle/core/config/read-properties'
+import { canonicalName, readProperties } from '@heddle/core/config/read-properties'
 import { readConfigFile, type UncheckedOptions } from './config-file.ts'
 
 /** The flags of every command that talks to a cluster. */
@@ -24,7 +24,11 @@ export async function gatherOptions(flags: ConnectionFlags): Promise<UncheckedOp
     kafka: Object.fromEntries([...kept, ...overrides]),
   }
   if (!('brokers' in options) && !Object.keys(options.kafka).map(canonicalName).includes('bootstrap.servers')) {
-    throw invalidOption('No broker is given. Pass --brokers, or set bootstrap.servers in the --config file.')
+    // A misspelt name may be the cause, and then its suggestion is the better message.
+    readProperties(options.kafka)
+    throw invalidOption(
+      'No broker is given. Pass --brokers, or set bootstrap.servers or `brokers` in the --config file.',
+    )
   }
   return options
 }

@@ -57,6 +57,8 @@ export async function runOptions(handlerFile: string | undefined, flags: RunFlag
     }),
   }
   if (options.topics === undefined) throw invalidOption('No topic is given. Pass --topic or --pattern.')
+  if (options.handler === undefined && flags.config === undefined)
+    throw invalidOption('No handler is given. Name its file, as in: heddle run FILE')
   if (!(options.groupId ?? options.kafka?.['group.id'])) throw invalidOption('No group is given. Pass --group.')
   if (flags.statusHost !== undefined && flags.statusPort === undefined)
     throw invalidOption('--status-host needs --status-port.')
