@@ -14,6 +14,10 @@ export const object: Rule = ['an object', isObject]
 export const anything: Rule = ['anything', () => true]
 export const text: Rule = ['a string', (value) => typeof value === 'string']
 export const flag: Rule = ['true or false', (value) => typeof value === 'boolean']
+export const deserializer: Rule = [
+  'a deserializer, such as json() or string()',
+  (value) => typeof Object(value).deserialize === 'function',
+]
 export const oneOf = (...values: string[]): Rule => [
   `one of ${values.join(', ')}`,
   (value) => values.includes(value as string),
@@ -34,6 +38,10 @@ export function checkOptions(options: object, rules: Record<string, Rule>, owner
 
 /** With `topic` and `offset`, which are ignored, so that what was read can be produced again. */
 const recordFields = new Set(['key', 'value', 'headers', 'partition', 'timestamp', 'topic', 'offset'])
+
+export function checkRecordList(records: unknown): void {
+  if (!(Symbol.iterator in Object(records))) throw invalidOption('The records must be a list, even of one.')
+}
 
 /** A bare value, or one with a misspelt field, would otherwise become a tombstone without a word. */
 export function checkRecord(record: unknown): void {

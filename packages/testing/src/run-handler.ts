@@ -1,6 +1,6 @@
 import type { AnyHandler } from '@heddle/workers/handler/handler'
 import type { HandlerInput, HandlerRun, RunHandlerOptions } from '@heddle/workers/run-handler'
-import { anything, checkOptions, checkRecord, object, type Rule, text, whole } from './option-rules.ts'
+import { anything, checkOptions, checkRecord, checkRecordList, object, type Rule, text, whole } from './option-rules.ts'
 
 export type { HandlerInput, HandlerRun, RunHandlerOptions }
 
@@ -20,6 +20,7 @@ export async function runHandler(
   options: RunHandlerOptions = {},
 ): Promise<HandlerRun> {
   checkOptions(options, rules, 'runHandler')
+  checkRecordList(records)
   for (const record of records) checkRecord(record)
   // Loaded on first use, so that a test which only starts a broker does not pay for it.
   const runner = await import('@heddle/workers/run-handler')

@@ -93,6 +93,7 @@ test.each([
   ['a set-up that throws', { setup: () => JSON.parse(''), handle() {} }, [{}], {}, expect.stringMatching(/^HEDDLE_/)],
   ['an object that is no handler', {}, [], {}, 'HEDDLE_INVALID_HANDLER'],
   ['a misspelt option', { handle() {} }, [], { attempts: 2 }, 'HEDDLE_INVALID_OPTION'],
+  ['one record for a list', { handle() {} }, { value: 12 }, {}, 'HEDDLE_INVALID_OPTION'],
   ['a bare value for a record', { handle() {} }, [{ total: 12 }], {}, 'HEDDLE_INVALID_OPTION'],
 ])('%s gets a coded error', async (_, handler, records, options, code) => {
   await expect(runHandler(handler, records, options)).rejects.toMatchObject({ code })

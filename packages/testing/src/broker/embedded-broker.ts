@@ -10,13 +10,13 @@ import { Batch } from '../log/batch.ts'
 import { encodeBatches, type ProduceOptions, type TestRecord } from '../log/encode-batches.ts'
 import type { PartitionLog } from '../log/partition-log.ts'
 import type { Topic, TopicOptions } from '../log/topics.ts'
-import { invalidOption, isObject } from '../option-rules.ts'
+import { checkOptions, deserializer, invalidOption, isObject } from '../option-rules.ts'
 import type { ReplyOf } from '../protocol/apis.ts'
 import type { Refusal } from '../protocol/kafka-errors.ts'
 import { type BrokerOptions, checkBrokerOptions, checkTopicOptions } from './broker-options.ts'
 import { ClusterState, HOST, type Node } from './cluster-state.ts'
 import { type Listener, listen } from './listener.ts'
-import { type WaitOptions, waitFor } from './wait-for.ts'
+import { countRules, type WaitOptions, waitFor, waitRules } from './wait-for.ts'
 
 export interface ReadOptions<Key, Value> extends WaitOptions {
   readonly key?: Deserializer<Key>
@@ -102,13 +102,15 @@ export class EmbeddedBroker implements AsyncDisposable {
   /** Every record of the topic, by partition and then by offset. */
   async read<Key = Buffer | null, Value = Buffer | null>(
     topic: string,
-    { key, value, count = 0, ...wait }: ReadOptions<Key, Value> = {},
+    options: ReadOptions<Key, Value> = {},
   ): Promise<KafkaRecord<Key, Value>[]> {
+    checkOptions(options, { ...countRules, key: deserializer, value: deserializer }, 'read')
+    const { key, value, count = 0 } = options
     const obstacle = (): string | undefined => {
       const held = this.#topic(topic).partitions.reduce((sum, log) => sum + log.recordCount, 0)
       return held < count ? `topic ${topic} held ${held} of ${count} records` : undefined
     }
-    await waitFor(obstacle, wait, this.#closing.signal)
+    await waitFor(obstacle, options, this.#closing.signal)
     const decoder = new RecordDecoder(key, value)
     const records: KafkaRecord<Key, Value>[] = []
     for (const segment of this.#topic(topic).partitions.flatMap((log) => [...log.segments()])) {
@@ -119,6 +121,7 @@ export class EmbeddedBroker implements AsyncDisposable {
 
   /** Resolves once the group has committed the end of every partition of these topics. */
   async caughtUp(groupId: string, topics: string | readonly string[], options: WaitOptions = {}): Promise<void> {
+    checkOptions(options, waitRules, 'caughtUp')
     const obstacle = (): string | undefined => {
       const behind = [topics]
         .flat()

@@ -1,11 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { HeddleError } from '@heddle/core/errors'
+import { type Rule, whole } from '../option-rules.ts'
 
 export interface WaitOptions {
   /** Default 10 seconds. */
   readonly timeoutMs?: number
   readonly signal?: AbortSignal
 }
+
+export const waitRules: Record<keyof WaitOptions, Rule> = {
+  timeoutMs: ['a number from 0', (value) => typeof value === 'number' && value >= 0],
+  signal: ['an AbortSignal', (value) => value instanceof AbortSignal],
+}
+
+/** For a wait that also takes a `count`. */
+export const countRules: Record<keyof WaitOptions | 'count', Rule> = { ...waitRules, count: whole(0) }
 
 const POLL_MS = 5
 

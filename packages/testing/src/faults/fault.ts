@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events'
-import { type WaitOptions, waitFor } from '../broker/wait-for.ts'
+import { countRules, type WaitOptions, waitFor } from '../broker/wait-for.ts'
+import { checkOptions } from '../option-rules.ts'
 import type { ApiName, ReplyOf, RequestOf } from '../protocol/apis.ts'
 
 /** One request and, once the broker has served it, its reply. */
@@ -73,7 +74,9 @@ export class ArmedFault<Name extends ApiName> implements Fault<Name> {
     await this.#action(exchange, this.#removal.signal)
   }
 
-  reached({ count = 1, ...options }: WaitOptions & { count?: number } = {}): Promise<void> {
+  async reached(options: WaitOptions & { count?: number } = {}): Promise<void> {
+    checkOptions(options, countRules, 'reached')
+    const { count = 1 } = options
     const obstacle = (): string | undefined =>
       this.hits.length < count
         ? `the fault had met ${this.hits.length} of ${count} ${this.#filter.api} requests`

@@ -1,7 +1,7 @@
 import { type CodecName, codecNames } from '@heddle/core/records/batch-layout'
 import type { OutputBatch, OutputRecord } from '@heddle/core/records/write/index'
 import { plainBatches } from '@heddle/core/records/write/plain-batches'
-import { checkOptions, checkRecord, oneOf, whole } from '../option-rules.ts'
+import { checkOptions, checkRecord, checkRecordList, oneOf, whole } from '../option-rules.ts'
 
 export type TestRecord = Omit<OutputRecord, 'topic'>
 
@@ -20,6 +20,7 @@ export function encodeBatches(
   options: ProduceOptions,
 ): OutputBatch[] {
   checkOptions(options, { codec: oneOf(...codecNames), maxBatchBytes: whole(1) }, 'produce')
+  checkRecordList(records)
   const { codec = 'none', maxBatchBytes = 16_384 } = options
   return plainBatches(checked(topic, records), partitionCount, { codec, maxBatchBytes })
 }
