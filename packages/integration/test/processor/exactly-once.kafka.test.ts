@@ -188,6 +188,24 @@ describe.concurrent('exactly-once', () => {
     })
   })
 
+  test('a seek that waits behind the restart after an abort is refused if it would pass the lost outputs', async (t) => {
+    const s = await scene(t)
+    const out = await rig.createTopic(1)
+    const proxy = await startProxy({ test: t })
+    await s.produce(range(12).map((n) => ({ key: 'k', emit: out, gate: n === 10 ? 1 : 0 })))
+    const processor = await s.start({ ...impatient(proxy), commit: commitManually() })
+    await s.waitFor('enter', 11)
+    abortNext(proxy)
+    await expect(processor.commitSync()).rejects.toThrow()
+    // The restart cannot end before the handler at offset 10 has.
+    const seek = processor.seek({ topic: s.topic, partition: 0 }, 11n)
+    s.open(1)
+    await expect(seek).rejects.toMatchObject({ code: 'HEDDLE_TRANSACTION_ABORTED' })
+    await until(() => s.offsets('done').includes(11))
+    await processor.stop()
+    expect(await sourceOffsets(out, 12)).toEqual(range(12))
+  })
+
   test('outputs far larger than the budget still get through, under a policy that never asks', async (t) => {
     const s = await scene(t)
     const out = await rig.createTopic(1)
