@@ -1,0 +1,29 @@
+import { expect, test } from 'vitest'
+import { startProxy, until } from '../../src/rig.ts'
+import { startProducer } from '../produce/harness.ts'
+import { scene } from './scene.ts'
+
+test('a member names the partition whose offset an open transaction holds, and starts there once it commits', async (t) => {
+  const s = await scene(t, 2)
+  await s.produce([{ partition: 1 }, { partition: 1 }, { partition: 1 }])
+  const proxy = await startProxy({ test: t })
+  const end = proxy.hold('EndTxn', { on: 'request' })
+  const producer = startProducer(t, { brokers: proxy.brokers, transactionalId: s.groupId })
+  const outsider = { groupId: s.groupId, generation: -1, memberId: '', instanceId: null }
+  const offsets = [{ topic: s.topic, partition: 1, offset: 2n }]
+  const outcome = producer.commitTransaction(offsets, outsider).catch((error) => error)
+  await end.reached
+
+  const processor = s.create({ threads: 0 })
+  const started = processor.start()
+  const said = `the end of a transaction that holds the offset of ${s.topic}-1`
+  await until(() => processor.status().waitingFor === said, { timeoutMs: 15_000 })
+  expect(processor.health().problems).toEqual([`Waiting for ${said}`])
+
+  end.release()
+  expect(await outcome).toBeUndefined()
+  await started
+  await s.waitFor('done', 1)
+  expect(s.offsets('done', 1)).toEqual([2])
+  expect(processor.status().waitingFor).toBeUndefined()
+})
