@@ -122,6 +122,8 @@ describe.concurrent('exactly-once', () => {
     processor.commitAsync()
     await fault.reached
     await expect(processor.commitSync()).rejects.toMatchObject({ code: 'HEDDLE_TRANSACTION_ABORTED' })
+    // Once the proxy has closed, a stop would wait out its whole deadline.
+    await Promise.allSettled([processor.stop()])
   })
 
   test('a replay that ends at the committed offset has its outputs committed', async (t) => {
