@@ -46,6 +46,13 @@ test('failures are retried or dead-lettered, and what they emitted is discarded'
   ])
 })
 
+test('only null emits a tombstone, so a missing value cannot delete a key', async () => {
+  const handle = ({ value }, { emit }) => emit({ topic: 'out', key: 'k', value: value.total })
+  const run = await runHandler({ value: json(), handle }, [{ value: { totl: 1 } }, { value: { total: null } }])
+  expect(run.outputs.map(({ value }) => value)).toEqual([null])
+  expect(run.failures[0].error.message).toMatch(/value is undefined.*null/)
+})
+
 test('outputs of many records come back in order', async () => {
   const { outputs } = await runHandler(
     { handle: async ({ value }, { emit }) => emit({ topic: 'out', value }) },

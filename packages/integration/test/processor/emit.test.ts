@@ -75,7 +75,7 @@ describe.concurrent('emit', () => {
     await s.produce([{}])
     const processor = await s.start({
       ...inline,
-      handler: { handle: (_record, { emit }) => emit({ topic: out, partition: 1 }) },
+      handler: { handle: (_record, { emit }) => emit({ topic: out, partition: 1, value: null }) },
       retry: { maxAttempts: 1 },
       deadLetter: { topic: dead },
     })
@@ -93,7 +93,7 @@ describe.concurrent('emit', () => {
     await s.produce([{}, {}, {}])
     const astray = missing === 'topic' ? { topic: rig.name('none') } : { topic: out, partition: 1 }
     const handleBatch = (records, { emit }) => {
-      for (const record of records) emit(record.offset === 2n ? astray : { topic: out }, record)
+      for (const record of records) emit({ ...(record.offset === 2n ? astray : { topic: out }), value: null }, record)
     }
     await s.start({ ...inline, handler: { handleBatch }, retry: { maxAttempts: 1 } })
     await s.waitForCommit([2n])
@@ -122,7 +122,10 @@ describe.concurrent('emit', () => {
     const s = await scene(t)
     await s.produce([{}])
     const choice = Promise.withResolvers()
-    const handler = { handle: (_record, { emit }) => emit({ topic: rig.name('none') }), onError: () => choice.promise }
+    const handler = {
+      handle: (_record, { emit }) => emit({ topic: rig.name('none'), value: null }),
+      onError: () => choice.promise,
+    }
     await s.start({ ...inline, handler, timeoutMs: 100 })
     await until(() => s.logs.some(({ message }) => message.includes('ignores its timeout')))
     choice.resolve('skip')

@@ -1,6 +1,6 @@
 import { RecordDecoder } from '@heddle/core/records/record-decoder'
 import { type EncodedOutput, OutputEncoder } from '@heddle/core/records/write/output-encoder'
-import type { OutputRecord } from '@heddle/core/records/write/output-record'
+import { invalidOutput, type OutputRecord } from '@heddle/core/records/write/output-record'
 import type { AnyHandler, HandlerLogger } from '../handler/handler.ts'
 import type { WorkerSettings } from '../protocol/settings.ts'
 
@@ -26,6 +26,8 @@ export class LoadedHandler {
 
   /** Trace headers replace those of the same name, which a handler that forwards its input's headers would repeat. */
   encode(output: OutputRecord, traceHeaders: Record<string, string> | undefined): EncodedOutput {
+    // As a tombstone, a misspelt field would delete the key from a compacted topic.
+    if (output?.value === undefined) throw invalidOutput('its value is undefined; for a tombstone, give null')
     if (traceHeaders === undefined) return this.#encoder.encode(output)
     const given = output.headers ?? []
     const kept = [...(Symbol.iterator in given ? given : Object.entries(given))].filter(

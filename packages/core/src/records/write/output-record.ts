@@ -3,7 +3,7 @@ import { TOPIC_NAME, TOPIC_NAME_RULE } from '../../topic-partition.ts'
 
 export type OutputHeaderValue = Uint8Array | string | null
 
-/** A record to produce. Bytes and strings go as they are, null and undefined as null, anything else as JSON. */
+/** A record to produce. Bytes, strings and null go as they are, anything else as JSON. `emit` requires a value. */
 export interface OutputRecord {
   topic: string
   key?: unknown
