@@ -1,4 +1,5 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec'
+import { HeddleError } from '../errors.ts'
 import type { RecordHeaders } from './record-headers.ts'
 
 export interface DeserializeContext {
@@ -43,11 +44,14 @@ export function json(schema?: StandardSchemaV1): Deserializer<unknown> {
   const fromJson = (value: unknown): unknown => validate(value, false)
   return {
     fromJson,
-    deserialize: (bytes) => (bytes === null ? validate(null, true) : fromJson(parseJson(bytes.toString()))),
+    deserialize: (bytes) => (bytes === null ? validate(null, true) : fromJson(parseJson(bytes))),
   }
 }
 
-export function parseJson(text: string): unknown {
+const utf8 = new TextDecoder()
+
+export function parseJson(bytes: Uint8Array): unknown {
+  const text = utf8.decode(bytes)
   try {
     return JSON.parse(text)
   } catch (error) {
@@ -58,7 +62,13 @@ export function parseJson(text: string): unknown {
 }
 
 export function validator(schema: StandardSchemaV1): (input: unknown, tombstone: boolean) => unknown {
-  const standard = schema['~standard']
+  const standard = schema?.['~standard']
+  if (typeof standard?.validate !== 'function') {
+    throw new HeddleError(
+      'HEDDLE_INVALID_OPTION',
+      'A schema must be a Standard Schema, such as z.object({ … }) of zod.',
+    )
+  }
   const unwrap = (result: StandardSchemaV1.Result<unknown>, tombstone: boolean): unknown => {
     if (result.issues === undefined) return result.value
     if (tombstone) throw new TypeError('it is a tombstone (null), which the schema accepts only with .nullable()')

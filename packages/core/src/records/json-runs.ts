@@ -47,9 +47,9 @@ export function parseField(segment: Segment, column: number, i: number): unknown
   return value
 }
 
-function parseAlone({ bytes, index }: Segment, column: number, i: number): unknown {
-  const start = index[i * COLUMNS + column]!
-  return parseJson(bytes.toString('utf8', start, start + index[i * COLUMNS + column + 1]!))
+function parseAlone(segment: Segment, column: number, i: number): unknown {
+  const at = i * COLUMNS + column
+  return parseJson(segment.view(segment.index[at]!, segment.index[at + 1]!)!)
 }
 
 /** A run stops before a field that is null or long. */

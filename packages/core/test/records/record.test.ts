@@ -93,6 +93,16 @@ describe('deserializers', () => {
     expectTypeOf(string()).toEqualTypeOf<Deserializer<string | null>>()
   })
 
+  test('read JSON that was saved with a byte-order mark', () => {
+    const value = '\ufeff{"id":1}'
+    expect(decodeValue(value, json())).toEqual({ id: 1 })
+    expect(json().deserialize(Buffer.from(value), undefined)).toEqual({ id: 1 })
+  })
+
+  test.each([{ id: Number }, Order.shape, null])('refuse at once what is no schema: %#', (schema) => {
+    expect(() => json(schema)).toThrow(expect.objectContaining({ code: 'HEDDLE_INVALID_OPTION' }))
+  })
+
   test.each(['SECRET', '{"id":"SECRET"}', '{"id":1,SECRET}'])(
     'name the record, and not its contents: %s',
     async (value) => {
