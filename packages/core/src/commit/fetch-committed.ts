@@ -6,18 +6,16 @@ import { backoffMs, type GroupConfig } from '../group/group-config.ts'
 import { partitionName, type TopicPartition } from '../topic-partition.ts'
 import { withDeadline } from '../waits.ts'
 
-const mayPass = (code: number): boolean => isRetriableCode(code) || code === KafkaCode.UNSTABLE_OFFSET_COMMIT
-
 /**
  * Only an offset of -1 with no error means that nothing is committed: a mistake here would reset the partition.
- * After each reply, `onHeld` is told of a partition whose offset an open transaction holds, or of none.
+ * `onTrouble` is told why each attempt fell short, in words for an operator.
  */
 export async function fetchCommitted(
   { config, coordinator, clock }: { config: GroupConfig; coordinator: Coordinator; clock: Clock },
   partitions: readonly TopicPartition[],
   timeoutMs: number,
   signals: readonly (AbortSignal | undefined)[],
-  onHeld: (partition: TopicPartition | undefined) => void,
+  onTrouble: (trouble: string) => void,
 ): Promise<CommittedOffset[]> {
   const action = `read the offsets of group "${config.groupId}"`
   const pending = new Map(partitions.map((partition) => [partitionName(partition), partition]))
@@ -30,12 +28,14 @@ export async function fetchCommitted(
 
   const attempts = async (signal: AbortSignal): Promise<CommittedOffset[]> => {
     for (let failures = 0; pending.size > 0; failures++) {
-      if (failures > 0) await pause(clock, backoffMs(config, failures - 1), signal)
+      if (failures > 0) {
+        onTrouble(trouble)
+        await pause(clock, backoffMs(config, failures - 1), signal)
+      }
       signal.throwIfAborted()
       const reply = await coordinator.fetchOffsets([...pending.values()], signal)
-      onHeld(reply.partitions?.find(({ error }) => error === KafkaCode.UNSTABLE_OFFSET_COMMIT))
       if (reply.error !== KafkaCode.NONE) {
-        if (!mayPass(reply.error)) throw new KafkaError(reply.error, action)
+        if (!isRetriableCode(reply.error)) throw new KafkaError(reply.error, action)
         trouble = reply.detail ?? kafkaErrorName(reply.error)
         continue
       }
@@ -43,7 +43,8 @@ export async function fetchCommitted(
         const name = partitionName(offset)
         if (error === KafkaCode.NONE) {
           if (pending.delete(name) && offset.offset >= 0n) found.push(offset)
-        } else if (mayPass(error)) trouble = `${name} has ${kafkaErrorName(error)}`
+        } else if (error === KafkaCode.UNSTABLE_OFFSET_COMMIT) trouble = `an open transaction holds that of ${name}`
+        else if (isRetriableCode(error)) trouble = `${name} has ${kafkaErrorName(error)}`
         else throw new KafkaError(error, `${action} for ${name}`)
       }
     }

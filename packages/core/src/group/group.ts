@@ -1,7 +1,7 @@
 import { Committer, type Standing } from '../commit/committer.ts'
 import { fetchCommitted } from '../commit/fetch-committed.ts'
 import { HeddleError } from '../errors.ts'
-import { partitionName, type TopicPartition } from '../topic-partition.ts'
+import type { TopicPartition } from '../topic-partition.ts'
 import { abortable } from '../waits.ts'
 import { ClassicMember } from './classic/classic-member.ts'
 import { type Clock, systemClock } from './clock.ts'
@@ -26,8 +26,8 @@ export const outsideStatus = {
 export class Group {
   readonly #host: MembershipHost
   readonly #closed = new AbortController()
-  /** For each read of offsets that is under way, a partition for which it awaits a transaction. */
-  readonly #held = new Map<symbol, TopicPartition | undefined>()
+  /** For each read of offsets that is being retried, why. */
+  readonly #readTroubles = new Map<symbol, string>()
   #subscription: Subscription | undefined
   #membership: Membership | undefined
   #protocol: 'classic' | 'consumer'
@@ -52,9 +52,8 @@ export class Group {
   get status(): GroupStatus {
     if (this.#membership) {
       const status = this.#membership.member.status(this.#host.clock.now())
-      const held = this.#held.values().find((partition) => partition !== undefined)
-      if (held === undefined) return status
-      return { ...status, waitingFor: `the end of a transaction that holds the offset of ${partitionName(held)}` }
+      const [trouble] = this.#readTroubles.values()
+      return trouble === undefined ? status : { ...status, waitingFor: `the group's offsets: ${trouble}` }
     }
     if (this.#closing || this.#failed) return { ...outsideStatus, state: 'closed', settled: false }
     if (!this.#subscription) return { ...outsideStatus, state: 'stable', settled: true }
@@ -123,9 +122,9 @@ export class Group {
     timeoutMs = this.#host.config.kafka['default.api.timeout.ms'],
   ): Promise<CommittedOffset[]> {
     const read = Symbol()
-    return fetchCommitted(this.#host, partitions, timeoutMs, [signal, this.#closed.signal], (partition) =>
-      this.#held.set(read, partition),
-    ).finally(() => this.#held.delete(read))
+    return fetchCommitted(this.#host, partitions, timeoutMs, [signal, this.#closed.signal], (trouble) =>
+      this.#readTroubles.set(read, trouble),
+    ).finally(() => this.#readTroubles.delete(read))
   }
 
   /** Revokes everything and leaves. Works at any moment, and more than once; `signal` cuts it short. */

@@ -16,7 +16,7 @@ test('a member names the partition whose offset an open transaction holds, and s
 
   const processor = s.create({ threads: 0 })
   const started = processor.start()
-  const said = `the end of a transaction that holds the offset of ${s.topic}-1`
+  const said = `the group's offsets: an open transaction holds that of ${s.topic}-1`
   await until(() => processor.status().waitingFor === said, { timeoutMs: 15_000 })
   expect(processor.health().problems).toEqual([`Waiting for ${said}`])
 

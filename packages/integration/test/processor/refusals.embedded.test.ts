@@ -18,15 +18,27 @@ test('a partition whose fetches are refused waits for an ACL, and goes on withou
   expect(partition()).toMatchObject({ activity: 'idle', waitingFor: undefined })
 })
 
-test('a member whose offset an open transaction holds says so, and goes on when that ends', async (t) => {
-  const s = await scene(t)
-  const held = rig.embedded.faults.fail({ api: 'OffsetFetch', times: Infinity }, 'UNSTABLE_OFFSET_COMMIT')
-  const processor = s.create({ threads: 0, kafka: { 'retry.backoff.ms': 5, 'retry.backoff.max.ms': 5 } })
-  const started = processor.start()
-  const said = `the end of a transaction that holds the offset of ${s.topic}-0`
-  await until(() => processor.status().waitingFor === said, { timeoutMs: 5000 }).finally(() => held.remove())
-  await started
-  await s.produce([{}])
-  await s.waitForCommit([1n])
-  expect(processor.status().waitingFor).toBeUndefined()
-})
+test.for([
+  ['UNSTABLE_OFFSET_COMMIT', "the group's offsets: an open transaction holds that of <topic>-0"],
+  ['COORDINATOR_LOAD_IN_PROGRESS', "the group's offsets: COORDINATOR_LOAD_IN_PROGRESS (14)"],
+  ['UNKNOWN_TOPIC_OR_PARTITION', "the group's offsets: <topic>-0 has UNKNOWN_TOPIC_OR_PARTITION (3)"],
+] as const)(
+  'a member whose offsets are refused with %s says why, and goes on when that ends',
+  async ([code, said], t) => {
+    const s = await scene(t)
+    const { faults } = rig.embedded
+    const reads = { api: 'OffsetFetch', times: Infinity } as const
+    const refusal =
+      code === 'UNKNOWN_TOPIC_OR_PARTITION'
+        ? faults.alter(reads, ({ topics }) => Object.assign(topics[0].partitions[0], { errorCode: 3 }))
+        : faults.fail(reads, code)
+    const processor = s.create({ threads: 0, kafka: { 'retry.backoff.ms': 5, 'retry.backoff.max.ms': 5 } })
+    const started = processor.start()
+    const saysWhy = () => processor.status().waitingFor === said.replace('<topic>', s.topic)
+    await until(saysWhy, { timeoutMs: 5000 }).finally(() => refusal.remove())
+    await started
+    await s.produce([{}])
+    await s.waitForCommit([1n])
+    expect(processor.status().waitingFor).toBeUndefined()
+  },
+)
