@@ -86,3 +86,8 @@ export class HeddleError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }
+
+/** Anything without a code is a fault of Heddle's own. */
+export function asHeddleError(cause: unknown): HeddleError {
+  return cause instanceof HeddleError ? cause : new HeddleError('HEDDLE_INTERNAL', messageOf(cause), { cause })
+}

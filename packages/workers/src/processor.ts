@@ -1,6 +1,7 @@
 import { EventEmitter, setMaxListeners } from 'node:events'
 import { parseOptions } from '@heddle/core/config/parse-options'
-import { HeddleError, messageOf } from '@heddle/core/errors'
+import { checkSeekTarget } from '@heddle/core/consumer/arguments'
+import { asHeddleError, HeddleError } from '@heddle/core/errors'
 import type { SeekTarget } from '@heddle/core/source/owned-partition'
 import type { RebalanceControls } from '@heddle/core/source/rebalance-listener'
 import { partitionName, type TopicPartition } from '@heddle/core/topic-partition'
@@ -33,7 +34,6 @@ export interface RunOptions {
 }
 
 const runOptions = z.strictObject({ signal: z.instanceof(AbortSignal).optional(), untilEnd: z.boolean().optional() })
-const seekTarget = z.union([z.bigint().nonnegative(), z.enum(['earliest', 'latest']), z.date()])
 const partitionList = z.array(z.object({ topic: z.string(), partition: z.int().nonnegative() })).optional()
 
 /** Throws a coded error at once if the options are not valid. Nothing connects until `run` or `start`. */
@@ -121,7 +121,7 @@ export class Processor extends EventEmitter<ProcessorEvents> {
 
   /** Lets the partition's running handlers finish, then goes on from `target`. Do not await it inside one of them. */
   async seek(partition: TopicPartition, target: SeekTarget): Promise<void> {
-    await this.#assignment(partition).seek(parseOptions(seekTarget, target, 'seek'))
+    await this.#assignment(partition).seek(checkSeekTarget(target))
   }
 
   /** Changes the concurrency, the rate limit or the batch limits, from the next call on. */
@@ -203,8 +203,7 @@ export class Processor extends EventEmitter<ProcessorEvents> {
 
   #fail(cause: unknown): void {
     if (this.#closed.signal.aborted) return
-    this.#failure ??=
-      cause instanceof HeddleError ? cause : new HeddleError('HEDDLE_INTERNAL', messageOf(cause), { cause })
+    this.#failure ??= asHeddleError(cause)
     this.#beginStop()
   }
 
@@ -266,7 +265,7 @@ export class Processor extends EventEmitter<ProcessorEvents> {
         this.commitAsync(callback)
       },
       seek: (partition, target) => {
-        const moved = this.#assignment(partition).seek(parseOptions(seekTarget, target, 'seek'))
+        const moved = this.#assignment(partition).seek(checkSeekTarget(target))
         moved.catch((error: unknown) => this.#engine.reporter.trouble('A seek failed', error))
       },
     }

@@ -2,7 +2,7 @@ const shortEscapes: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '
 
 /**
  * Spells out control characters, so that foreign text cannot move the cursor, recolour or reorder a terminal's line,
- * and the byte-order mark, which spoils JSON unseen.
+ * and the byte-order mark, which would otherwise be unseen.
  */
 export function printable(text: string): string {
   return text.replaceAll(

@@ -1,6 +1,6 @@
 import { KafkaCode } from '../cluster/kafka-error.ts'
 import type { Committer } from '../commit/committer.ts'
-import { HeddleError, messageOf } from '../errors.ts'
+import { asHeddleError, HeddleError, messageOf } from '../errors.ts'
 import type { Clock } from './clock.ts'
 import type { Coordinator, Reply } from './coordinator.ts'
 import type { GroupConfig } from './group-config.ts'
@@ -24,11 +24,6 @@ export interface MembershipHost {
 interface Run {
   readonly controller: AbortController
   cancelTimer(): void
-}
-
-function coded(error: unknown): HeddleError {
-  if (error instanceof HeddleError) return error
-  return new HeddleError('HEDDLE_INTERNAL', `Group membership failed: ${messageOf(error)}`, { cause: error })
 }
 
 /** Carries out a member's plans: starts its tasks, times them, abandons those that it has dropped. */
@@ -108,7 +103,7 @@ export class Membership {
       },
       (error: unknown) => {
         if (!this.#runs.delete(task)) return
-        if (task.kind !== 'leave') this.member.fail(this.#host.clock.now(), coded(error))
+        if (task.kind !== 'leave') this.member.fail(this.#host.clock.now(), asHeddleError(error))
         this.#finish(task, run, { error: KafkaCode.NETWORK_EXCEPTION, detail: messageOf(error) })
       },
     )
@@ -151,7 +146,7 @@ export class Membership {
         try {
           await listener.assigned(task.input, obsolete)
         } catch (error) {
-          if (!obsolete.aborted) this.#report(coded(error))
+          if (!obsolete.aborted) this.#report(asHeddleError(error))
         }
         return succeeded
       }

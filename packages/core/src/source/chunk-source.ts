@@ -1,7 +1,7 @@
 import { Cluster } from '../cluster/cluster.ts'
 import { isRetriableCode, KafkaCode, KafkaError } from '../cluster/kafka-error.ts'
 import type { ClientConfig } from '../config/client-options.ts'
-import { HeddleError, messageOf } from '../errors.ts'
+import { asHeddleError, HeddleError } from '../errors.ts'
 import type { Cursor } from '../fetch/cursor.ts'
 import { listOffsets, type OffsetTarget } from '../fetch/offset-lookup.ts'
 import type { CommittedOffset, MemberIdentity } from '../group/coordinator.ts'
@@ -249,8 +249,6 @@ export class ChunkSource {
     if (this.#hasFailed || this.cluster.closed.aborted) return
     this.#hasFailed = true
     this.#ownership.fetcher.stop()
-    this.#listener.failed(
-      error instanceof HeddleError ? error : new HeddleError('HEDDLE_INTERNAL', messageOf(error), { cause: error }),
-    )
+    this.#listener.failed(asHeddleError(error))
   }
 }

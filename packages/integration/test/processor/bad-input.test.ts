@@ -100,3 +100,10 @@ describe.concurrent('a start that cannot work fails with a code, and commits not
     await s.waitFor('done', 1)
   })
 })
+
+test('a seek to an offset that Kafka cannot hold is refused', async (t) => {
+  const s = await scene(t)
+  const processor = await s.start({ threads: 0 })
+  const seek = processor.seek({ topic: s.topic, partition: 0 }, 2n ** 63n)
+  await expect(seek).rejects.toMatchObject({ code: 'HEDDLE_INVALID_OPTION' })
+})
