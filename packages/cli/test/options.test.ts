@@ -60,9 +60,13 @@ describe('--config', () => {
     [
       'a file that is not UTF-8',
       () => ({ config: file('a.properties', Buffer.from('sasl.password=é', 'latin1')) }),
-      /not UTF-8/,
+      /not valid for encoding utf-8/,
     ],
-    ['a UTF-16 file', () => ({ config: file('a.properties', Buffer.from('\ufeffa=b', 'utf16le')) }), /not UTF-8/],
+    [
+      'a UTF-16 file',
+      () => ({ config: file('a.properties', Buffer.from('\ufeffa=b', 'utf16le')) }),
+      /not valid for encoding utf-8/,
+    ],
     ['a JSON file', () => ({ config: file('a.json', '{ "brokers": ["a:1"] }') }), /not JSON, YAML or TOML/],
     ['a YAML file', () => ({ config: file('a.yml', 'brokers: [a:1]') }), /not JSON, YAML or TOML/],
     [

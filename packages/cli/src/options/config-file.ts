@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer'
 import { readFile } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
@@ -29,9 +28,7 @@ async function readPropertiesFile(path: string): Promise<Record<string, string>>
   if (/\.(json|ya?ml|toml)$/i.test(path)) {
     throw new Error('it must be a properties file or a TypeScript or JavaScript module, not JSON, YAML or TOML')
   }
-  const bytes = await readFile(path)
-  if (!isUtf8(bytes)) throw new Error('it is not UTF-8. Save it in that encoding.')
-  const text = new TextDecoder().decode(bytes)
+  const text = new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path))
   // Kafka's own clients trim each value, passwords too.
   return Object.fromEntries(Object.entries(getProperties(text)).map(([name, value]) => [name, value.trim()]))
 }
