@@ -31,7 +31,7 @@ export async function readPartition(
 ): Promise<StoredRecord[]> {
   const { id, partitions } = (await consumer.metadata({ topics: [topic] })).topics.get(topic)!
   const records: StoredRecord[] = []
-  for (let position = start; position < end; ) {
+  for (let position = start; position < end;) {
     const wanted = {
       partition,
       fetchOffset: position,

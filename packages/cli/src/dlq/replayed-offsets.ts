@@ -43,7 +43,7 @@ export class ReplayedOffsets {
   has(partition: number, offset: bigint): boolean {
     const ranges = this.#ranges.get(partition) ?? []
     let low = 0
-    for (let high = ranges.length; low < high; ) {
+    for (let high = ranges.length; low < high;) {
       const middle = (low + high) >>> 1
       if (ranges[middle]![1] < offset) low = middle + 1
       else high = middle

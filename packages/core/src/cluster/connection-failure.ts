@@ -18,7 +18,7 @@ const refusedByTls = /^ERR_OSSL_|^ERR_SSL_.*(CERTIFICATE|UNKNOWN_CA|HANDSHAKE_FA
 /** The error and its causes, outermost first. */
 function causesOf(error: unknown): Cause[] {
   const causes: Cause[] = []
-  for (let next = error; next instanceof Error && causes.length < 10; ) {
+  for (let next = error; next instanceof Error && causes.length < 10;) {
     causes.push(next)
     next = next.cause ?? (next as Cause).errors?.[0]
   }

@@ -174,7 +174,7 @@ export class Committer {
     )
     this.#batch = jobs
     // A job whose caller has gone stays in its batch: without it, a retry could send an earlier offset after a later one.
-    for (let failures = 0; jobs.some((job) => !job.settled); ) {
+    for (let failures = 0; jobs.some((job) => !job.settled);) {
       const standing = this.#host.standing(false)
       if (standing === 'wait') {
         await this.#standingChanged()

@@ -139,7 +139,7 @@ export class Consumer<Key = Buffer | null, Value = Buffer | null> implements Asy
   /** The offset of the next record that a poll will return. Waits if it is being looked up. */
   async position(partition: TopicPartition): Promise<bigint> {
     const timeoutMs = this.#config.kafka['default.api.timeout.ms']
-    for (const deadline = performance.now() + timeoutMs; ; ) {
+    for (const deadline = performance.now() + timeoutMs; ;) {
       const { feed, loop } = this.#open()
       const { position, owned } = feed.need(partition)
       if (position !== undefined) return position

@@ -56,7 +56,7 @@ export class ReplyReader {
     if (length > this.#remaining) throw malformedReply('it ends early')
     this.#remaining -= length
     const slices: Buffer[] = []
-    for (let left = length; left > 0; ) {
+    for (let left = length; left > 0;) {
       if (this.#at === this.#buffer.length) this.#nextBuffer()
       const size = Math.min(left, this.#buffer.length - this.#at)
       slices.push(size === this.#buffer.length ? this.#buffer : this.#buffer.subarray(this.#at, this.#at + size))

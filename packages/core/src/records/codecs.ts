@@ -66,7 +66,7 @@ function inflateSnappy(bytes: Buffer, maxBytes: number): Buffer | undefined {
 /** Java's framing: a header, then raw blocks, each after its length. */
 function xerialBlocks(bytes: Buffer): Buffer[] {
   const blocks: Buffer[] = []
-  for (let at = XERIAL_HEADER_BYTES; at < bytes.length; ) {
+  for (let at = XERIAL_HEADER_BYTES; at < bytes.length;) {
     const end = at + 4 + bytes.readUInt32BE(at)
     if (end > bytes.length) throw new Error('a snappy block is cut short')
     blocks.push(bytes.subarray(at + 4, end))

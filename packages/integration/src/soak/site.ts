@@ -71,7 +71,7 @@ export async function sample(
   enough: (report: MemberReport) => boolean = () => false,
 ): Promise<MemberReport[]> {
   const reports = [await reportOf(member)]
-  for (const end = performance.now() + ms; performance.now() < end && !enough(reports.at(-1)!); ) {
+  for (const end = performance.now() + ms; performance.now() < end && !enough(reports.at(-1)!);) {
     await sleep(SAMPLE_MS)
     reports.push(await reportOf(member))
   }

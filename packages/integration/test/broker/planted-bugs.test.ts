@@ -35,7 +35,7 @@ async function judge(bug) {
     }
     try {
       await consumer.subscribe([topic], history.rebalance)
-      for (let done = false; !done; ) {
+      for (let done = false; !done;) {
         const records = await consumer.poll(1000)
         if (records.length === 0) continue
         done = records.at(-1).offset >= last - 1

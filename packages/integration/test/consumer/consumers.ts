@@ -44,7 +44,7 @@ export async function pollUntil<Value>(
 ): Promise<KafkaRecord<Text, Value>[]> {
   const records: KafkaRecord<Text, Value>[] = []
   const isDone = typeof done === 'number' ? () => records.length >= done : () => done(records)
-  for (const deadline = performance.now() + timeoutMs; !(await isDone()); ) {
+  for (const deadline = performance.now() + timeoutMs; !(await isDone());) {
     if (performance.now() > deadline) throw new Error(`Polled ${records.length} records, waiting for: ${done}`)
     records.push(...(await consumer.poll(20)))
   }

@@ -114,7 +114,7 @@ test('pausing and resuming at random with a full buffer delivers each record onc
   await consumer.assign([0, 1].map((partition) => ({ topic, partition })))
 
   const seen: unknown[][] = [[], []]
-  for (let random = 1; seen.flat().length < 20_000; ) {
+  for (let random = 1; seen.flat().length < 20_000;) {
     random = (random * 48_271) % 2_147_483_647
     consumer[random % 3 === 0 ? 'pause' : 'resume']([{ topic, partition: (random >> 4) % 2 }])
     const paused = consumer.paused().map(({ partition }) => partition)

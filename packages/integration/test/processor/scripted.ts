@@ -65,7 +65,7 @@ async function perform(record, context) {
   if (step.loop) for (;;);
   if (step.exit && context.attempt <= step.exit) process.exit(7)
   if (step.uncaught) await new Promise(() => setTimeout(() => assertNever()))
-  if (step.leak) for (const kept = []; ; ) kept.push(new Array(10_000).fill(kept.length))
+  if (step.leak) for (const kept = []; ;) kept.push(new Array(10_000).fill(kept.length))
   if (step.after) context.finishAfter(passGate(step.after, context, true))
   if (step.buffer) context.finishAfter(new Promise((resolve) => context.resources.buffered.push(resolve)))
   if (context.attempt <= (step.failAfter ?? 0))

@@ -129,7 +129,7 @@ export class PartitionLog implements TopicPartition {
   /** The first batch that ends after `offset`. */
   #indexOf(offset: bigint): number {
     let low = 0
-    for (let high = this.#batches.length; low < high; ) {
+    for (let high = this.#batches.length; low < high;) {
       const middle = (low + high) >>> 1
       if (this.#batches[middle]!.nextOffset > offset) high = middle
       else low = middle + 1

@@ -141,7 +141,7 @@ export class TransactionCommitter implements Committer {
 /** In waves, each ending where a partition moved to another thread, so that its outputs stay in order. */
 async function collectOutputs(cuts: Cuts): Promise<OutputBatch[]> {
   const batches: OutputBatch[][] = []
-  for (let left = [...cuts]; left.length > 0; ) {
+  for (let left = [...cuts]; left.length > 0;) {
     const wave = left.map(([pass, offset]) => ({ pass, offset, below: pass.takeMoveBelow(offset) ?? offset }))
     const threads = new Set(wave.flatMap(({ pass }) => [...pass.threads]))
     const request = wave.map(({ pass, below }) => ({ feed: pass.id, below }))

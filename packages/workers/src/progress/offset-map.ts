@@ -42,7 +42,7 @@ export function encodeOffsetMap(
     runs.push(`${start - at},${to - start}`)
     at = to
   }
-  for (let count = runs.length; count > 0 && maxChars > 0; ) {
+  for (let count = runs.length; count > 0 && maxChars > 0;) {
     const body = deflateSync(`${epoch},${runs.slice(0, count).join()}`).toString('base64')
     const metadata = `heddle:1:${offset}:${body}`
     if (metadata.length <= maxChars) return { metadata, cutAt: starts[count] }

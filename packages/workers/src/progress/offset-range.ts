@@ -19,7 +19,7 @@ export function sizeOfRanges(ranges: readonly OffsetRange[]): number {
 /** How many offsets are in both lists, each of which is in order. */
 export function overlap(left: readonly OffsetRange[], right: readonly OffsetRange[]): number {
   let total = 0
-  for (let i = 0, j = 0; i < left.length && j < right.length; ) {
+  for (let i = 0, j = 0; i < left.length && j < right.length;) {
     const from = higher(left[i]!.from, right[j]!.from)
     const { to } = left[i]!.to < right[j]!.to ? left[i++]! : right[j++]!
     total += sizeOfRanges([{ from, to }])

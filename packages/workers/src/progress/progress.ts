@@ -180,7 +180,7 @@ export class Progress {
   *#notDone(state: number): Generator<OffsetRange> {
     for (const chunk of this.#open) {
       const slots = chunk.states?.slots
-      for (let start = chunk.firstBelow(state); start < chunk.span; ) {
+      for (let start = chunk.firstBelow(state); start < chunk.span;) {
         let end = slots === undefined ? chunk.span : start + 1
         while (end < chunk.span && slots![end]! < state) end++
         yield { from: chunk.offsetOf(start), to: chunk.offsetOf(end) }

@@ -47,7 +47,7 @@ export class SplitChunks implements Dispatcher {
         this.#forward(await asked, threads, open)
       // A paused partition is not counted, so what it opened would be beyond the budget.
       const paused = (): boolean => pass.ceilings.has('pause')
-      for (let done = false; !done; ) {
+      for (let done = false; !done;) {
         await pass.until(() => !pass.broken && !paused() && this.#hasRoom())
         const step = await this.#inflated.withRoom(pass.signal, async () =>
           paused() ? undefined : forward(link.ask('split', this.#job(begin))),

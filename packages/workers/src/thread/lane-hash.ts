@@ -5,7 +5,7 @@
 export function laneOf(bytes: Uint8Array, start: number, length: number, seed: number): number {
   let low = Math.imul(seed ^ length, 0x297a2d39)
   let high = Math.imul(seed + length, 0x2c1b3c6d)
-  for (let at = start, end = start + length; at < end; ) {
+  for (let at = start, end = start + length; at < end;) {
     let word = bytes[at++]!
     for (let shift = 8; shift < 32 && at < end; shift += 8) word |= bytes[at++]! << shift
     low = Math.imul(low ^ word, 0x9e3779b1)

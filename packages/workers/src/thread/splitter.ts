@@ -62,7 +62,7 @@ export class Splitter {
     }
     const open = this.#open.get(feed)!
     const piecesByThread = this.#noPieces()
-    for (let bytes = 0; bytes < maxBytes && !open.chunk.done; ) {
+    for (let bytes = 0; bytes < maxBytes && !open.chunk.done;) {
       const segment = open.chunk.next()
       if (segment === undefined) break
       const lanes = open.byHandler ? await this.#lanesByHandler(segment, open) : this.#lanesByKey(segment)

@@ -98,7 +98,7 @@ class Table {
   /** Moves partitions off the most loaded seats for as long as that narrows a gap. */
   level(moveKept: boolean): void {
     for (const seat of this.#seats) seat.strangers.clear()
-    for (let moved = true; moved; ) {
+    for (let moved = true; moved;) {
       moved = false
       const stuck = new Set<Seat>()
       for (;;) {

@@ -27,10 +27,10 @@ const commit: Record<Misdeed, (signal: AbortSignal) => unknown> = {
     return never()
   },
   'allocate-slowly': () => {
-    for (const kept = []; ; ) kept.push(new Array(10_000).fill(kept.length))
+    for (const kept = []; ;) kept.push(new Array(10_000).fill(kept.length))
   },
   'allocate-at-once': () => {
-    for (const kept = []; ; ) kept.push(new Array(30_000_000).fill(0.5))
+    for (const kept = []; ;) kept.push(new Array(30_000_000).fill(0.5))
   },
 }
 
