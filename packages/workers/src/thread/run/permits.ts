@@ -14,7 +14,6 @@ export class Permits {
   readonly #others: readonly Int32Array[]
   readonly #onAvailable: () => void
   #waiting = false
-  #hasWaited = false
   /** The signal's count when this thread began to wait, made odd; 0 while it wants nothing. Others read it as `hungry`. */
   #ticket = 0
 
@@ -30,17 +29,15 @@ export class Permits {
   tryAcquire(): boolean {
     const signal = Atomics.load(this.#signal, 0)
     const before = Atomics.add(this.#own, PermitCell.held, 1)
-    // Among equals, the thread that has waited goes first.
-    const yieldsBelow = this.#hasWaited ? before : before + 1
     let total = before + 1
     let anothersTurn = false
     for (const other of this.#others) {
       const held = Atomics.load(other, PermitCell.held)
       total += held
       const ticket = other[PermitCell.hungry]!
-      // Or two quick threads could pass one permit back and forth, past a third.
-      const starvedLonger = held === 0 && ((ticket - this.#ticket) | 0) < 0
-      anothersTurn ||= ticket !== 0 && (held < yieldsBelow || starvedLonger)
+      // Among equals the longer wait goes first, or two quick threads could pass one permit back and forth, past a third.
+      const waitedLonger = this.#ticket === 0 || ((ticket - this.#ticket) | 0) < 0
+      anothersTurn ||= ticket !== 0 && (held < before || (held === before && waitedLonger))
     }
     if (total <= this.limit && !anothersTurn) {
       this.satisfied()
@@ -53,7 +50,6 @@ export class Permits {
 
   /** This thread has no use for another permit. */
   satisfied(): void {
-    this.#hasWaited = false
     this.#ticket = 0
     if (this.#own[PermitCell.hungry] !== 0) Atomics.store(this.#own, PermitCell.hungry, 0)
   }
@@ -85,7 +81,6 @@ export class Permits {
     this.#waiting = true
     void Promise.resolve(Atomics.waitAsync(this.#signal, 0, signal, MAX_WAIT_MS).value).then((result) => {
       this.#waiting = false
-      this.#hasWaited = true
       // A thread that has left its turn unused this long is blocked. It will ask again when it can.
       if (result === 'timed-out') for (const other of this.#others) Atomics.store(other, PermitCell.hungry, 0)
       this.#onAvailable()
