@@ -43,6 +43,9 @@ test('the next owner handles the records that replaced finished ones, after a cr
   await kafka.node(1).kill()
   await truncate(segment, survivingBytes)
   await kafka.node(1).restart()
+  // Kafka 3.9 brings a lone node back from a crash in the same leader epoch. A clean stop begins a new one.
+  await kafka.node(1).kill('SIGTERM')
+  await kafka.node(1).restart()
   await using after = new ClusterClient(kafka.brokers)
   const fresh = keyed('new', 6)
   await after.produce(topic, fresh)
