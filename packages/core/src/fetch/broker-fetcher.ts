@@ -45,6 +45,8 @@ interface Lane {
   readonly channel: Channel
   readonly session: FetchSession
   ticket: Ticket
+  /** What its fetch in flight should bring. Partitions that are at their end count for nothing. */
+  expectedBytes: number
 }
 
 /**
@@ -67,6 +69,7 @@ export class BrokerFetcher {
       channel: host.cluster.channel(nodeId, purpose),
       session: new FetchSession(),
       ticket: { open: false },
+      expectedBytes: 0,
     })
     this.#host = host
     this.#main = lane('fetch')
@@ -77,7 +80,8 @@ export class BrokerFetcher {
   fetch(): void {
     const lane = this.#main.ticket.open ? this.#side : this.#main
     const { budget, cluster, brokerCount } = this.#host
-    if (lane.ticket.open || budget.room <= 0 || this.cursors.size === 0) return
+    const room = budget.room / brokerCount - this.#main.expectedBytes - this.#side.expectedBytes
+    if (lane.ticket.open || room <= 0 || this.cursors.size === 0) return
     let behind = 0
     let hungry = 0
     const free: Cursor[] = []
@@ -89,7 +93,7 @@ export class BrokerFetcher {
     }
     if (free.length === 0) return
     const sizes = fetchSizes(cluster.config, {
-      room: budget.room,
+      room,
       brokers: brokerCount,
       behind,
       roundTripMs: cluster.roundTripMs,
@@ -138,6 +142,8 @@ export class BrokerFetcher {
       }
       return ask(cursor, last, sizes)
     })
+    const backlogBytes = asks.reduce((sum, { cursor, maxBytes }) => sum + (cursor.isBehind ? maxBytes : 0), 0)
+    lane.expectedBytes = Math.min(backlogBytes, sizes.replyBytes)
     const minBytes = kafka['fetch.min.bytes']
     const isBrief = lane === this.#side && minBytes <= 1
     const waitMs = needsNews ? 0 : Math.min(kafka['fetch.max.wait.ms'], isBrief ? this.#sideWaitMs : Infinity)
@@ -171,6 +177,7 @@ export class BrokerFetcher {
       })
       .then(() => {
         ticket.open = false
+        lane.expectedBytes = 0
         this.fetch()
         this.#host.handOver()
       })

@@ -5,7 +5,7 @@ const NEARBY_ROUND_TRIP_MS = 2.5
 const MAX_GROWTH = 8
 
 export interface FetchConditions {
-  /** How many more bytes the budget allows. */
+  /** How many more bytes the budget allows this broker. */
   readonly room: number
   readonly brokers: number
   /** This broker's partitions that have more to read. */
@@ -34,7 +34,7 @@ export function fetchSizes(config: ClientConfig, conditions: FetchConditions): F
     ? configured
     : Math.max(configured * growth, 4 * batchBytes)
   const least = Math.min(Math.max(batchBytes * 1.125, 1), most)
-  const reply = Math.min(config.kafka['fetch.max.bytes'], (budget / 8) * Math.min(growth, 2), room / brokers)
+  const reply = Math.min(config.kafka['fetch.max.bytes'], (budget / 8) * Math.min(growth, 2), room)
   return {
     replyBytes: wholeBytes(reply),
     partitionBytes: wholeBytes(Math.max(Math.min(most, budget / 4 / Math.max(behind, 1)), least)),

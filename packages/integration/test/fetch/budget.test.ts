@@ -4,7 +4,7 @@ import type { Chunk } from '@heddle/core/records/chunk'
 import { ChunkSource } from '@heddle/core/source/chunk-source'
 import type { OwnedPartition } from '@heddle/core/source/owned-partition'
 import { expect, onTestFinished, test } from 'vitest'
-import { rig, until } from '../../src/rig.ts'
+import { rig, startProxy, until } from '../../src/rig.ts'
 import { inPartition, recordingLogger } from '../consumer/consumers.ts'
 
 const BATCH_BYTES = 8000
@@ -15,6 +15,7 @@ async function readBacklog(
   batches: number,
   maxBufferedBytes: number,
   use: (owned: OwnedPartition) => void,
+  brokers = rig.brokers,
 ) {
   const topic = await rig.createTopic(partitions)
   const all = Array.from({ length: partitions }, (_, partition) => ({ topic, partition }))
@@ -22,7 +23,7 @@ async function readBacklog(
   await rig.produce(topic, Array(batches).fill(round).flat(), { batchSize: partitions })
   const peak = { bytes: 0 }
   const ignore = async () => {}
-  const config = { brokers: rig.brokers, maxBufferedBytes, maxInflatedBatchBytes: 1e6, logger: recordingLogger([]) }
+  const config = { brokers, maxBufferedBytes, maxInflatedBatchBytes: 1e6, logger: recordingLogger([]) }
   const source = new ChunkSource(resolveClientConfig(config), {
     ...{ assigned: ignore, revoked: ignore, lost: ignore, rewound: ignore, failed: ignore },
     changed(owned) {
@@ -49,6 +50,15 @@ test('when nothing is released, buffered bytes level off at the budget', async (
   await sleep(200)
   expect(peak.bytes).toBeGreaterThan(budget / 2)
   expect(peak.bytes).toBeLessThan(budget * 1.2)
+})
+
+test('two replies in flight on a slow link do not both count on the same room', async () => {
+  const budget = 1_000_000
+  const { brokers } = await startProxy({ latencyMs: 10 })
+  const { source, peak } = await readBacklog(40, 20, budget, (owned) => drain(owned, false), brokers)
+  await until(() => source.bufferedBytes >= budget)
+  await sleep(200)
+  expect(peak.bytes).toBeLessThan(budget * 1.1)
 })
 
 test('a partition that always has a chunk in hand is fetched again, though no other wants to join it', async () => {
