@@ -1,3 +1,4 @@
+import { parseJson } from '../records/deserializers.ts'
 import { explainMissing, type PayloadDecoder } from './format.ts'
 import type { RegisteredSchema } from './registry-client.ts'
 
@@ -5,7 +6,7 @@ import type { RegisteredSchema } from './registry-client.ts'
 export class SchemaViolation extends TypeError {}
 
 export async function jsonDecoder({ text, references }: RegisteredSchema, validate = false): Promise<PayloadDecoder> {
-  if (!validate) return (payload) => JSON.parse(payload.toString())
+  if (!validate) return parseJson
   const schema = JSON.parse(text)
   const dialect = String(schema.$schema)
   const missing = explainMissing('ajv', 'validateJson')
@@ -19,7 +20,7 @@ export async function jsonDecoder({ text, references }: RegisteredSchema, valida
   for (const reference of references) ajv.addSchema(JSON.parse(reference.text), reference.name)
   const check = ajv.compile(schema)
   return (payload) => {
-    const value = JSON.parse(payload.toString())
+    const value = parseJson(payload)
     if (check(value)) return value
     throw new SchemaViolation(check.errors![0]!.schemaPath)
   }

@@ -67,6 +67,11 @@ test('records that wait for one schema share one lookup, and later ones are deco
   expect(registry.requests).toHaveLength(1)
 })
 
+test.for([false, true])('JSON behind a byte order mark is read, with validateJson %s', async (validateJson) => {
+  const value = schemaRegistry({ url: (await startStandIn(schemas)).url, validateJson })
+  expect(await decode(value, framed(2, '\uFEFF{"n":1}'))).toEqual({ n: 1 })
+})
+
 test('every kind of Avro type is read, with each long as an exact bigint', async () => {
   const value = schemaRegistry({ url: (await startStandIn(schemas)).url })
   const maxLong = [0xfe, ...Array(8).fill(0xff), 0x01]
