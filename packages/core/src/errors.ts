@@ -22,7 +22,7 @@ export const errorCodes = {
   HEDDLE_AUTHORIZATION: 'The principal lacks an ACL for a topic, a group or a transactional id.',
   HEDDLE_UNSUPPORTED_BROKER: 'The broker lacks a request that Heddle needs. Kafka 2.8 is the oldest that works.',
   HEDDLE_KAFKA_ERROR: 'A broker refused a request. `kafkaCode` holds its error code.',
-  HEDDLE_UNKNOWN_TOPIC: 'A topic or partition does not exist. For topics to read, `waitForTopics` waits instead.',
+  HEDDLE_UNKNOWN_TOPIC: 'A topic or partition does not exist. At the start, `waitForTopics` waits instead.',
   HEDDLE_MALFORMED_REPLY: 'A fetch reply could not be read. Heddle reconnects and fetches again.',
   HEDDLE_NO_OFFSET:
     'The group has no usable offset for a partition, and `auto.offset.reset` is `none`. A seek resumes it.',

@@ -1,6 +1,6 @@
 import { EventEmitter, setMaxListeners } from 'node:events'
 import { parseOptions } from '@heddle/core/config/parse-options'
-import { checkSeekTarget } from '@heddle/core/consumer/arguments'
+import { checkPartitions, checkSeekTarget } from '@heddle/core/consumer/arguments'
 import { asHeddleError, HeddleError } from '@heddle/core/errors'
 import type { SeekTarget } from '@heddle/core/source/owned-partition'
 import type { RebalanceControls } from '@heddle/core/source/rebalance-listener'
@@ -34,7 +34,6 @@ export interface RunOptions {
 }
 
 const runOptions = z.strictObject({ signal: z.instanceof(AbortSignal).optional(), untilEnd: z.boolean().optional() })
-const partitionList = z.array(z.object({ topic: z.string(), partition: z.int().nonnegative() })).optional()
 
 /** Throws a coded error at once if the options are not valid. Nothing connects until `run` or `start`. */
 export function createProcessor(options: ProcessorOptions): Processor {
@@ -112,11 +111,11 @@ export class Processor extends EventEmitter<ProcessorEvents> {
 
   /** Starts no more records of these partitions, or of all. A pause outlasts rebalances. */
   pause(partitions?: readonly TopicPartition[]): void {
-    this.#engine.ownership.setPaused(parseOptions(partitionList, partitions, 'pause'), true)
+    this.#setPaused(partitions, true)
   }
 
   resume(partitions?: readonly TopicPartition[]): void {
-    this.#engine.ownership.setPaused(parseOptions(partitionList, partitions, 'resume'), false)
+    this.#setPaused(partitions, false)
   }
 
   /** Lets the partition's running handlers finish, then goes on from `target`. Do not await it inside one of them. */
@@ -175,8 +174,9 @@ export class Processor extends EventEmitter<ProcessorEvents> {
   async #open(): Promise<void> {
     const { pool, source, outputs, ownership, metrics, plan } = this.#engine
     const { signal } = this.#stopping
-    const topics = plan.topics instanceof RegExp ? [] : plan.topics
-    await Promise.all([pool.start(), source.cluster.connect(topics, signal), outputs.start(signal)])
+    const { deadLetterTopic } = plan.settings
+    const connected = source.expectTopics(deadLetterTopic === undefined ? [] : [deadLetterTopic], signal)
+    await Promise.all([pool.start(), connected, outputs.start(signal)])
     signal.throwIfAborted()
     metrics.start(() => this.status())
     // Looked at even when nobody asks, so that the first answer knows for how long a partition has stood still.
@@ -187,6 +187,10 @@ export class Processor extends EventEmitter<ProcessorEvents> {
     await source.subscribe(plan.topics)
     await settlesWithin(JOIN_WAIT_MS, ownership.joined, signal)
     signal.throwIfAborted()
+  }
+
+  #setPaused(partitions: readonly TopicPartition[] | undefined, paused: boolean): void {
+    this.#engine.ownership.setPaused(partitions === undefined ? undefined : checkPartitions(partitions), paused)
   }
 
   #stopAtEnd(): void {

@@ -81,12 +81,29 @@ export class ChunkSource {
     return { ...outsideStatus, state, settled: state === 'stable' }
   }
 
+  /** Connects, and rejects if one of the topics is closed to this client, or is missing and not to be waited for. */
+  async expectTopics(topics: readonly string[], signal: AbortSignal): Promise<void> {
+    const { config } = this.cluster
+    const view = await this.cluster.connect(topics, signal)
+    for (const topic of topics) {
+      const code = view.topicError(topic)
+      if (code === KafkaCode.UNKNOWN_TOPIC_OR_PARTITION) {
+        // The first request for a topic that the broker creates on demand still finds it missing.
+        if (!config.waitForTopics && !config.kafka['allow.auto.create.topics']) {
+          const advice = 'Create it, or set waitForTopics to wait for it.'
+          throw new HeddleError('HEDDLE_UNKNOWN_TOPIC', `The topic "${topic}" does not exist. ${advice}`)
+        }
+        config.log.info({ topic }, `Waiting for the topic "${topic}", which does not exist yet`)
+      } else if (code !== undefined && !isRetriableCode(code))
+        throw new KafkaError(code, `describe the topic "${topic}"`)
+    }
+  }
+
   /** Resolves once the cluster has answered and the join is under way. */
   subscribe(topics: readonly string[] | RegExp): Promise<void> {
     return this.#change('subscribed', async (signal) => {
       const group = this.#needGroup('subscribe')
-      await this.cluster.connect(topics instanceof RegExp ? 'all' : topics, signal)
-      if (!(topics instanceof RegExp)) this.#checkTopics(topics)
+      await (topics instanceof RegExp ? this.cluster.connect('all', signal) : this.expectTopics(topics, signal))
       this.#starts.subscribed()
       group.subscribe(topics)
     })
@@ -96,8 +113,7 @@ export class ChunkSource {
   assign(partitions: readonly TopicPartition[]): Promise<void> {
     return this.#change('assigned', async (signal) => {
       const { view, config } = this.cluster
-      await this.cluster.connect(topicsOf(partitions), signal)
-      this.#checkTopics(topicsOf(partitions))
+      await this.expectTopics(topicsOf(partitions), signal)
       const absent = partitions.find((partition) => !view.partition(partition))
       if (absent && !config.waitForTopics) {
         throw new HeddleError('HEDDLE_UNKNOWN_TOPIC', `The partition ${partitionName(absent)} does not exist`)
@@ -221,22 +237,6 @@ export class ChunkSource {
       await abortable(this.#group.commitsEnded(), signal)
     } finally {
       this.#ownership.release(partitions)
-    }
-  }
-
-  #checkTopics(topics: readonly string[]): void {
-    const { view, config } = this.cluster
-    for (const topic of topics) {
-      const code = view.topicError(topic)
-      if (code === KafkaCode.UNKNOWN_TOPIC_OR_PARTITION) {
-        // The first request for a topic that the broker creates on demand still finds it missing.
-        if (!config.waitForTopics && !config.kafka['allow.auto.create.topics']) {
-          const advice = 'Create it, or set waitForTopics to wait for it.'
-          throw new HeddleError('HEDDLE_UNKNOWN_TOPIC', `The topic "${topic}" does not exist. ${advice}`)
-        }
-        config.log.info({ topic }, `Waiting for the topic "${topic}", which does not exist yet`)
-      } else if (code !== undefined && !isRetriableCode(code))
-        throw new KafkaError(code, `describe the topic "${topic}"`)
     }
   }
 

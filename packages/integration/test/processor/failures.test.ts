@@ -172,11 +172,23 @@ describe.concurrent('dead letters', () => {
     await s.waitForCommit([21n])
   })
 
+  test('a misspelt topic fails the start, before any record is handled', async (t) => {
+    const s = await scene(t)
+    const dead = rig.name('misspelt')
+    await s.produce([{}])
+    await expect(s.start({ ...inline, deadLetter: { topic: dead } })).rejects.toMatchObject({
+      code: 'HEDDLE_UNKNOWN_TOPIC',
+      message: expect.stringContaining(dead),
+    })
+    await s.heard()
+    expect(s.offsets('done')).toEqual([])
+  })
+
   test('with the topic missing, the refusal is reported and the offset stays, until the topic is made', async (t) => {
     const s = await scene(t)
     const dead = rig.name('dead')
     await s.produce([{}, { fail: 9, error: 'final' }, {}])
-    const processor = await s.start({ ...inline, deadLetter: { topic: dead } })
+    const processor = await s.start({ ...inline, deadLetter: { topic: dead }, waitForTopics: true })
     await until(() => processor.status().partitions[0]?.blocking?.error?.code === 'HEDDLE_DEAD_LETTER_FAILED')
     await s.waitForCommit([1n])
     expect(s.offsets('done')).toEqual([0])
@@ -198,7 +210,7 @@ describe.concurrent('dead letters', () => {
     const s = await scene(t)
     const dead = rig.name('dead')
     await s.produce(steps)
-    await s.start({ ...inline, handler: batched, deadLetter: { topic: dead } })
+    await s.start({ ...inline, handler: batched, deadLetter: { topic: dead }, waitForTopics: true })
     await until(() => s.logs.filter(({ error }) => error?.code === 'HEDDLE_DEAD_LETTER_FAILED').length >= 3)
     await s.heard()
     expect(s.offsets('done')).toEqual(before)

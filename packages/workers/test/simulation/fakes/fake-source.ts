@@ -19,7 +19,6 @@ interface Entry {
 export class FakeSource {
   readonly member = currentMember()
   readonly world = this.member.world
-  readonly cluster = { connect: async () => {} }
   readonly group = { state: 'stable', settled: false, generation: 0, memberId: '' }
   readonly listener: SourceListener
   readonly budget: ByteBudget
@@ -38,6 +37,8 @@ export class FakeSource {
     this.budget = new ByteBudget(config.maxBufferedBytes)
     this.member.source = this
   }
+
+  async expectTopics() {}
 
   async subscribe() {
     this.world.group.join(this)
