@@ -6,7 +6,7 @@ import { ChunkReader } from '@heddle/core/records/chunk-reader'
 import type { KafkaRecord } from '@heddle/core/records/record'
 import { rawRecord } from '@heddle/core/records/record-decoder'
 import type { OutputBatch } from '@heddle/core/records/write/batch-writer'
-import type { OutputRecord } from '@heddle/core/records/write/output-record'
+import type { SampleRecord } from '@heddle/core/records/write/output-record'
 import { plainBatches } from '@heddle/core/records/write/plain-batches'
 import { abortable, withDeadline } from '@heddle/core/waits'
 import { checkHandler } from './handler/define-handler.ts'
@@ -22,7 +22,7 @@ import { Worker } from './thread/worker.ts'
 const READ = { checkCrcs: false, maxInflatedBatchBytes: 2 ** 30 }
 
 /** Bytes and strings go as they are, null and undefined as null, anything else as JSON. */
-export type HandlerInput = Omit<OutputRecord, 'topic' | 'partition'>
+export type HandlerInput = Omit<SampleRecord, 'partition'>
 
 export interface RunHandlerOptions {
   /** What `setup` gets as `config`. */
@@ -168,7 +168,7 @@ function settingsFor(topic: string, maxAttempts: number): WorkerSettings {
 }
 
 function encode(topic: string, records: readonly HandlerInput[]): OutputBatch[] {
-  const placed = records.map((record) => ({ ...record, topic, partition: 0 }))
+  const placed = records.map((record) => ({ ...record, topic, partition: 0, value: record.value }))
   return plainBatches(placed, 1, { codec: 'none', maxBatchBytes: 2 ** 16 })
 }
 

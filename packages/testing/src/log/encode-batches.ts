@@ -1,9 +1,9 @@
 import { type CodecName, codecNames } from '@heddle/core/records/batch-layout'
-import type { OutputBatch, OutputRecord } from '@heddle/core/records/write/index'
+import type { OutputBatch, OutputRecord, SampleRecord } from '@heddle/core/records/write/index'
 import { plainBatches } from '@heddle/core/records/write/plain-batches'
 import { checkOptions, checkRecord, checkRecordList, oneOf, whole } from '../option-rules.ts'
 
-export type TestRecord = Omit<OutputRecord, 'topic'>
+export type TestRecord = SampleRecord
 
 export interface ProduceOptions {
   /** Default 'none'. */
@@ -28,6 +28,6 @@ export function encodeBatches(
 function* checked(topic: string, records: Iterable<TestRecord>): Generator<OutputRecord> {
   for (const record of records) {
     checkRecord(record)
-    yield { ...record, topic }
+    yield { ...record, topic, value: record.value }
   }
 }

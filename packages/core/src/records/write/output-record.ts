@@ -3,17 +3,21 @@ import { TOPIC_NAME, TOPIC_NAME_RULE } from '../../topic-partition.ts'
 
 export type OutputHeaderValue = Uint8Array | string | null
 
-/** A record to produce. Bytes, strings and null go as they are, anything else as JSON. `emit` requires a value. */
+/** A record to produce. Bytes, strings and null go as they are, anything else as JSON. */
 export interface OutputRecord {
   topic: string
   key?: unknown
-  value?: unknown
+  /** Null for a tombstone. */
+  value: unknown
   headers?: Iterable<readonly [string, OutputHeaderValue]> | Record<string, OutputHeaderValue> | undefined
   /** By default the one that Java's producer picks for the key. */
   partition?: number | undefined
   /** Milliseconds since 1970. By default the time at which the record's batch is made. */
   timestamp?: number | undefined
 }
+
+/** For test data, where a value that is left out is null. */
+export type SampleRecord = Omit<OutputRecord, 'topic' | 'value'> & { value?: unknown }
 
 /** A key, a value, or a header's name or value, ready to write. */
 export type Field = Uint8Array | string | null
