@@ -1,4 +1,5 @@
 import { HeddleError } from '@heddle/core/errors'
+import { isDeserializer } from '@heddle/core/records/deserializers'
 
 /** Options are checked by hand here: loading zod would take much of the time that the broker has to start in. */
 export type Rule = readonly [expected: string, accepts: (value: unknown) => boolean]
@@ -14,10 +15,7 @@ export const object: Rule = ['an object', isObject]
 export const anything: Rule = ['anything', () => true]
 export const text: Rule = ['a string', (value) => typeof value === 'string']
 export const flag: Rule = ['true or false', (value) => typeof value === 'boolean']
-export const deserializer: Rule = [
-  'a deserializer, such as json() or string()',
-  (value) => typeof Object(value).deserialize === 'function',
-]
+export const deserializer: Rule = ['a deserializer, such as json() or string()', isDeserializer]
 export const oneOf = (...values: string[]): Rule => [
   `one of ${values.join(', ')}`,
   (value) => values.includes(value as string),

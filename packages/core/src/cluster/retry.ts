@@ -29,20 +29,30 @@ export function firstSuccess<T>(
   })
 }
 
-/** Pauses that double from `<kind>.backoff.ms` to `<kind>.backoff.max.ms`, with Kafka's 20% of jitter. */
+type BackoffKind = 'retry' | 'reconnect'
+
+/** The pause after `failures` earlier failures in a row. It doubles from `<kind>.backoff.ms` to `<kind>.backoff.max.ms`. */
+export function backoffMs(
+  { kafka }: Pick<ClientConfig, 'kafka'>,
+  failures: number,
+  kind: BackoffKind = 'retry',
+): number {
+  return Math.min(kafka[`${kind}.backoff.ms`] * 2 ** Math.min(failures, 30), kafka[`${kind}.backoff.max.ms`])
+}
+
+/** One such pause after another, with Kafka's 20% of jitter. */
 export class Backoff {
-  readonly #firstMs: number
-  readonly #maxMs: number
+  readonly #config: Pick<ClientConfig, 'kafka'>
+  readonly #kind: BackoffKind
   #failures = 0
 
-  constructor({ kafka }: Pick<ClientConfig, 'kafka'>, kind: 'retry' | 'reconnect' = 'retry') {
-    this.#firstMs = kafka[`${kind}.backoff.ms`]
-    this.#maxMs = kafka[`${kind}.backoff.max.ms`]
+  constructor(config: Pick<ClientConfig, 'kafka'>, kind: BackoffKind = 'retry') {
+    this.#config = config
+    this.#kind = kind
   }
 
   nextMs(): number {
-    const grown = this.#firstMs * 2 ** Math.min(this.#failures++, 30)
-    return Math.min(grown, this.#maxMs) * (0.8 + 0.4 * Math.random())
+    return backoffMs(this.#config, this.#failures++, this.#kind) * (0.8 + 0.4 * Math.random())
   }
 
   wait(signal?: AbortSignal): Promise<void> {

@@ -1,8 +1,9 @@
 import { KafkaCode, kafkaErrorName } from '../cluster/kafka-error.ts'
+import { backoffMs } from '../cluster/retry.ts'
 import { HeddleError } from '../errors.ts'
 import { type Clock, pause } from '../group/clock.ts'
 import type { CommittedOffset, Coordinator, MemberIdentity } from '../group/coordinator.ts'
-import { backoffMs, type GroupConfig } from '../group/group-config.ts'
+import type { GroupConfig } from '../group/group-config.ts'
 import { partitionName } from '../topic-partition.ts'
 import { identityRefusals, notAMember, outcomeOf } from './commit-outcome.ts'
 

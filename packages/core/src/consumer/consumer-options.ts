@@ -1,10 +1,10 @@
 import { z } from 'zod'
 import { type ClientOptions, clientOptionsShape } from '../config/client-options.ts'
-import type { Deserializer } from '../records/deserializers.ts'
+import { type Deserializer, isDeserializer } from '../records/deserializers.ts'
 import type { ConsumerInterceptor } from './interceptors.ts'
 
 const deserializer = z.custom<Deserializer<unknown>>(
-  (value) => typeof (value as Deserializer<unknown> | null)?.deserialize === 'function',
+  isDeserializer,
   'expected a deserializer, such as json() or string()',
 )
 

@@ -1,7 +1,8 @@
+import { backoffMs } from '../cluster/retry.ts'
 import type { TopicPartition } from '../topic-partition.ts'
 import type { Assignment } from './assignors/assignor.ts'
 import type { Coordinator, Reply, ReplyWith } from './coordinator.ts'
-import { backoffMs, type GroupConfig } from './group-config.ts'
+import type { GroupConfig } from './group-config.ts'
 
 type Request = 'join' | 'sync' | 'heartbeat' | 'leave' | 'consumerHeartbeat' | 'refreshTopics'
 export type ListenerCall = 'assigned' | 'revoked' | 'lost'

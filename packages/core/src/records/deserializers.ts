@@ -18,6 +18,10 @@ export interface Deserializer<T> {
   fromJson?(value: unknown): T | Promise<T>
 }
 
+export function isDeserializer(value: unknown): value is Deserializer<unknown> {
+  return typeof Object(value).deserialize === 'function'
+}
+
 export const bytesDeserializer: Deserializer<Buffer | null> = { deserialize: (bytes) => bytes }
 
 const stringDeserializer: Deserializer<string | null> = {

@@ -1,4 +1,3 @@
-import { HeddleError } from '../../errors.ts'
 import type { Assignor } from './assignor.ts'
 import { range } from './range.ts'
 import { kafkaJsRoundRobin, roundRobin } from './round-robin.ts'
@@ -6,11 +5,7 @@ import { cooperativeSticky, sticky } from './sticky.ts'
 
 const builtIn = [cooperativeSticky, range, roundRobin, kafkaJsRoundRobin, sticky]
 
-/** The assignor that one entry of `partition.assignment.strategy` stands for. */
+/** The assignor that one entry of `partition.assignment.strategy` stands for. Names are checked with the options. */
 export function resolveAssignor(strategy: string | Assignor): Assignor {
-  if (typeof strategy !== 'string') return strategy
-  const assignor = builtIn.find(({ name }) => name === strategy)
-  if (assignor) return assignor
-  const names = builtIn.map(({ name }) => name).join(', ')
-  throw new HeddleError('HEDDLE_INVALID_OPTION', `There is no assignor "${strategy}". The built-in ones are ${names}.`)
+  return typeof strategy === 'string' ? builtIn.find(({ name }) => name === strategy)! : strategy
 }
