@@ -6,7 +6,7 @@ import { createLogger } from './default-logger.ts'
 import type { KafkaConfig } from './kafka-properties.ts'
 import { invalidOption } from './parse-options.ts'
 import { splitList } from './property-types.ts'
-import { type KafkaProperties, readProperties } from './read-properties.ts'
+import { canonicalName, type KafkaProperties, readProperties } from './read-properties.ts'
 import { resolveSecurity } from './security/resolve-security.ts'
 import { saslOption } from './security/sasl.ts'
 import { tlsOption } from './security/tls.ts'
@@ -100,6 +100,14 @@ export function resolveClientConfig(options: ParsedClientOptions): ClientConfig 
   for (const [reason, entries] of Map.groupBy(ignored, ([, why]) => why)) {
     const properties = entries.map(([name]) => name)
     log.warn({ properties }, `Ignoring ${properties.join(', ')}: ${reason}`)
+  }
+  // Not refused, since a password may look like one.
+  const unexpanded = Object.entries(options.kafka ?? {})
+    .filter(([name, value]) => given.has(canonicalName(name)) && typeof value === 'string' && /\$\{.+\}/.test(value))
+    .map(([name]) => name)
+  if (unexpanded.length > 0) {
+    const message = `The \${…} placeholder in ${unexpanded.join(', ')} is not expanded, and is used as it is`
+    log.warn({ properties: unexpanded }, message)
   }
 
   return {

@@ -52,13 +52,14 @@ const kafkaJsCounterparts = new Map([
 function unknownName(name: string, known: readonly string[]): string {
   const counterpart = known.includes('kafka') ? kafkaJsCounterparts.get(name) : undefined
   if (counterpart !== undefined) return `'${name}' is unknown. Use ${counterpart}.`
-  const suggestion = suggest(name, known)
+  // The heading of a section, such as `[default]`, is no misspelling.
+  const suggestion = name.startsWith('[') ? undefined : suggest(name, known)
   if (suggestion !== undefined) return `'${name}' is unknown. Did you mean '${suggestion}'?`
   if (known.includes('kafka') && name.includes('.')) return `'${name}' is unknown. Kafka's properties go under 'kafka'.`
   // In a properties file, a line of a key or a password that lost its backslash turns up here as a name.
   const namesAreDotted = known.includes('bootstrap.servers')
   if (namesAreDotted && !/^[a-z][a-z0-9_-]*(\.[\w-]+)+$/.test(name)) {
-    return 'a name is not a Kafka property, and is not shown since it may be part of a secret. Does a line above it lack its closing backslash, or have a space after it?'
+    return 'a name is not a Kafka property, and is not shown since it may be part of a secret. Each line must start with a name like bootstrap.servers. Does a line above it lack its closing backslash, or have a space after it?'
   }
   return `'${name}' is unknown.`
 }

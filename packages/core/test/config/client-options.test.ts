@@ -116,6 +116,25 @@ test('lines that lost their backslash get one explanation, which covers a space 
   expect(message.match(/backslash.*?space/g)).toHaveLength(1)
 })
 
+test.for(['KAFKA_BOOTSTRAP_SERVERS', '[default]'])('the line %s is answered with the form of a name', (name) => {
+  expect(refusal({ kafka: { [name]: '' } })).toContain('like bootstrap.servers')
+})
+
+test('a placeholder that nothing expanded is warned of, by the name of its property alone', () => {
+  const { warnings } = resolve({
+    kafka: {
+      'group.id': `billing-\${STAGE}`,
+      'client.id': 'a$b{c}',
+      'security.protocol': 'SASL_SSL',
+      'sasl.mechanism': 'PLAIN',
+      'sasl.username': 'u',
+      'sasl.password': `\${env:SECRET}`,
+    },
+  })
+  expect(warnings).toEqual([expect.stringContaining('placeholder in group.id, sasl.password')])
+  expect(warnings[0]).not.toMatch(/STAGE|SECRET/)
+})
+
 test('a number that is allowed is not shown as if it were text', () => {
   const schema = z.union([z.int(), z.literal(Infinity), z.literal('all')])
   expect(() => parseOptions(schema, '5', 'limit')).toThrow("expected number or Infinity or 'all'")

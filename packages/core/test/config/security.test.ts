@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
@@ -58,6 +59,16 @@ shiTQWo=
     expect(refusal(overTls({ 'ssl.keystore.location': jks }))).toContain('keytool -importkeystore')
   })
 
+  test('a PKCS12 store with an old cipher is refused with that command too, and its password is not blamed', () => {
+    const [pem, store] = [file(''), file('')]
+    const openssl = (line) => execFileSync('openssl', line.split(' '), { stdio: 'pipe' })
+    openssl(`req -x509 -newkey ed25519 -nodes -subj /CN=a -keyout ${pem} -out ${pem}`)
+    openssl(`pkcs12 -export -legacy -passout pass:hunter2 -in ${pem} -out ${store}`)
+    const message = refusal(overTls({ 'ssl.keystore.location': store, 'ssl.keystore.password': 'hunter2' }))
+    expect(message).toContain('keytool -importkeystore')
+    expect(message).not.toContain('password')
+  })
+
   test.each([
     [{ tls: { ca: './ca.pem' } }, 'not its path'],
     [{ tls: { cert: rootCertificates[0] } }, 'key is missing'],
@@ -106,6 +117,7 @@ describe('SASL', () => {
     [overSasl({ 'sasl.kerberos.service.name': 'kafka' }), 'cannot honour'],
     [overSasl({ 'sasl.password': 'hunter2' }), 'needs a user name'],
     [overSasl({ 'sasl.jaas.config': `${plain} required username="u" password="hunter2` }), 'not of the form'],
+    [overSasl({ 'sasl.jaas.config': `${plain} required username=“u” password=“hunter2”;` }), 'Check its quotes'],
     [
       overSasl({ 'sasl.jaas.config': 'x.ScramLoginModule required username="u" password="hunter2";' }),
       'ScramLoginModule',

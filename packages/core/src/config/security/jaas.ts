@@ -6,7 +6,8 @@ export interface JaasEntry {
   readonly options: ReadonlyMap<string, string>
 }
 
-const option = String.raw`([\w.$-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^\s;"']+)(?=[\s;]|$))`
+// Curly quotes, as from a pasted document, would otherwise become part of a bare password.
+const option = String.raw`([\w.$-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|(?![“‘])([^\s;"']+)(?=[\s;]|$))`
 const entry = new RegExp(
   String.raw`^(?:[\w$]+\.)*([\w$]+)\s+(?:required|requisite|sufficient|optional)((?:\s*${option})*)\s*;?$`,
   'is',

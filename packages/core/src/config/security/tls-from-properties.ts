@@ -4,7 +4,7 @@ import { getCiphers } from 'node:tls'
 import { invalidOption } from '../parse-options.ts'
 import { splitList } from '../property-types.ts'
 import type { SecurityProperties } from './security-properties.ts'
-import type { TlsOptions } from './tls.ts'
+import { convertKeystore, type TlsOptions } from './tls.ts'
 
 type Name = keyof SecurityProperties
 
@@ -72,9 +72,7 @@ function readPkcs12(path: string | undefined): Buffer | undefined {
   if (path === undefined) return undefined
   const keystore = read('ssl.keystore.location', path)
   if (javaKeystoreMagic.test(keystore.toString('hex', 0, 4))) {
-    throw invalidOption(
-      'ssl.keystore.location is a JKS file, which Node cannot read. Convert it with: keytool -importkeystore -srckeystore FILE -destkeystore client.p12 -deststoretype PKCS12',
-    )
+    throw invalidOption(`ssl.keystore.location is a JKS file, which Node cannot read. ${convertKeystore}`)
   }
   return keystore.includes('-----BEGIN ') ? undefined : keystore
 }

@@ -59,8 +59,17 @@ export function resolveTls(option: TlsOptions, fromProperties: TlsOptions): Conn
   try {
     createSecureContext(tls)
   } catch (error) {
-    const hint = tls.key || tls.pfx ? " Check the client's key, its certificate and their password." : ''
-    throw invalidOption(`The TLS settings cannot be used: ${messageOf(error)}.${hint}`, { cause: error })
+    throw invalidOption(`The TLS settings cannot be used: ${messageOf(error)}.${advice(tls, error)}`, { cause: error })
   }
   return tls
+}
+
+export const convertKeystore =
+  'Convert it with: keytool -importkeystore -srckeystore FILE -destkeystore client.p12 -deststoretype PKCS12'
+
+function advice({ key, pfx }: ConnectionOptions, error: unknown): string {
+  if (pfx && (error as NodeJS.ErrnoException).code === 'ERR_CRYPTO_UNSUPPORTED_OPERATION') {
+    return ` The keystore uses a cipher that is too old for Node. ${convertKeystore}`
+  }
+  return key || pfx ? " Check the client's key, its certificate and their password." : ''
 }
