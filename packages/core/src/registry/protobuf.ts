@@ -1,4 +1,5 @@
 import type { IConversionOptions, ReflectionObject, Root, Type } from 'protobufjs'
+import { messageOf } from '../errors.ts'
 import { explainMissing, type PayloadDecoder } from './format.ts'
 import { PayloadCursor } from './payload-cursor.ts'
 import type { RegisteredSchema } from './registry-client.ts'
@@ -14,6 +15,7 @@ export async function protobufDecoder(
   const files = new Map([...Object.entries(builtIn), ...references.map(({ name, text }) => [name, text] as const)])
   const root: Root = new protobuf.Root()
   const loaded = new Set<string>()
+  const missing: string[] = []
   const loadImports = (names: readonly string[] = []): void => {
     for (const name of names) {
       if (loaded.has(name)) continue
@@ -23,6 +25,7 @@ export async function protobufDecoder(
       // A file that is nowhere to be had may only define options; a type that it would have defined fails below.
       if (wellKnown) root.addJSON(wellKnown.nested!)
       else if (file !== undefined) loadImports(protobuf.parse(file, root, { keepCase: true }).imports)
+      else missing.push(name)
     }
   }
   const messagesIn = (scope: ReflectionObject | null): Type[] =>
@@ -42,7 +45,12 @@ export async function protobufDecoder(
     }
     messagesIn(type).forEach(prepare)
   }
-  topLevel.forEach(prepare)
+  try {
+    topLevel.forEach(prepare)
+  } catch (error) {
+    if (missing.length === 0) throw error
+    throw new Error(`${messageOf(error)}. Give the text of ${missing.join(', ')} in protobufImports.`)
+  }
 
   return (payload) => {
     // The payload opens with the path to its message among those of the file. An empty path means the first.

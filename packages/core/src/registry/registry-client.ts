@@ -45,8 +45,9 @@ export class RegistryClient {
 
   constructor(connection: RegistryConnection) {
     const url = URL.parse(String(connection.url))
-    if (url?.protocol !== 'http:' && url?.protocol !== 'https:') {
-      throw new HeddleError('HEDDLE_INVALID_OPTION', 'schemaRegistry needs a url that starts with http:// or https://.')
+    // Confluent's clients take a list, which would pass here as one odd host.
+    if (url === null || !/^https?:$/.test(url.protocol) || url.host.includes(',')) {
+      throw new HeddleError('HEDDLE_INVALID_OPTION', 'schemaRegistry needs one url, starting with http:// or https://.')
     }
     if (!url.pathname.endsWith('/')) url.pathname += '/'
     this.#connection = connection

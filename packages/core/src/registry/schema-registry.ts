@@ -100,6 +100,10 @@ function checkOptions(options: SchemaRegistryOptions): void {
   const { token, username, password } = Object(auth)
   const basic = typeof username === 'string' && typeof password === 'string' && !('token' in auth)
   if (!basic && typeof token !== 'string' && typeof token !== 'function') {
-    refuse('needs auth to be { username, password } or { token }')
+    // As from an environment variable that is not set.
+    const unset = ['username', 'password', 'token'].find(
+      (name) => name in Object(auth) && Object(auth)[name] === undefined,
+    )
+    refuse(`needs auth to be { username, password } or { token }${unset ? `, but auth.${unset} is undefined` : ''}`)
   }
 }

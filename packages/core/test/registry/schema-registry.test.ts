@@ -177,7 +177,7 @@ test('a Protobuf type that is built into the registry is named in the error, and
   const due = framed(4, [0, 0x0a, 2, 0x08, 30])
   expect(await failureOf(schemaRegistry({ url }), due)).toMatchObject({
     code: 'HEDDLE_SCHEMA_UNUSABLE',
-    message: expect.stringContaining('google.type.Date'),
+    message: expect.stringMatching(/google\.type\.Date.*google\/type\/date\.proto.*protobufImports/),
   })
   expect(await decode(schemaRegistry({ url, protobufImports }), due)).toEqual({ day: { year: 30 } })
 })
@@ -207,7 +207,12 @@ test.each([
   [{ url: 'localhost:8081' }, 'http://'],
   [{ url: 'http://localhost', timeout: 1 }, 'no option "timeout"'],
   [{ url: 'http://localhost', timeoutMs: 0 }, 'timeoutMs'],
-  [{ url: 'http://localhost', auth: { username: 'a', password: undefined } }, 'auth'],
+  [{ url: 'http://localhost', auth: { username: 'a', password: undefined } }, 'auth.password is undefined'],
+  [{ url: 'http://localhost', auth: { token: undefined } }, 'auth.token is undefined'],
+  [{ url: 'http://localhost', auth: 'key:secret' }, '{ username, password }'],
+  [{ url: 'http://a:8081,http://b:8081' }, 'one url'],
+  [{ url: 'https://a, https://b' }, 'one url'],
+  [{ url: 'https://a,https://b' }, 'one url'],
 ])('the options %j are refused by name', (options, cause) => {
   expect(() => schemaRegistry(options as never)).toThrow(
     expect.objectContaining({ code: 'HEDDLE_INVALID_OPTION', message: expect.stringContaining(cause) }),
