@@ -58,12 +58,12 @@ function addRun(program: Command): void {
     .option('--max-buffered-bytes <n>', 'the budget for fetched records', parse.positiveNumber)
     .option(
       '--preload <module>',
-      'a module that every thread, the main one too, imports first; may be repeated',
+      'a ./file or a package that every thread, the main one too, imports first; may be repeated',
       parse.repeated,
     )
     .optionsGroup('Failures:')
     .option('--max-attempts <n>', 'attempts at a record before it is dead-lettered or blocks', parse.positiveNumber)
-    .option('--dead-letter <topic>', 'where records go that keep failing')
+    .option('--dead-letter <topic>', 'an existing topic for records that keep failing')
     .option('--timeout-ms <ms>', 'the longest that one handler call may take', parse.positiveNumber)
     .option('--drain-timeout-ms <ms>', 'how long a stop or a hand-over waits for running calls', parse.wholeNumber)
     .optionsGroup('Output:')
