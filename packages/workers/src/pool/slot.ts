@@ -43,6 +43,7 @@ export class Slot {
   readonly #options: SlotOptions
   readonly #closing = new AbortController()
   #living: Thread | undefined
+  #ending: Promise<void> | undefined
   /** Set when the thread is killed for a reason that is known. */
   #findings: Pick<Death, 'culprits' | 'culpritKnown'> | undefined
   #restarts = 0
@@ -77,6 +78,7 @@ export class Slot {
     const { startThread, main, setupTimeoutMs, onReady } = this.#options
     const thread = startThread(this.index, { ...main, hung: (error, culprit) => this.#hung(thread, error, culprit) })
     this.#living = thread
+    this.#ending = undefined
     const late = (): Error =>
       new HeddleError('HEDDLE_SETUP_FAILED', `The handler was not set up within setupTimeoutMs (${setupTimeoutMs}).`)
     try {
@@ -87,10 +89,11 @@ export class Slot {
       this.waitingFor = undefined
       this.#silentMs = 0
       this.#findings = undefined
-      void thread.ended.then((cause) => this.#replace(thread, cause))
+      const readyAt = performance.now()
+      void thread.ended.then((cause) => this.#replace(thread, cause, performance.now() - readyAt))
       onReady(thread, tracing)
     } catch (error) {
-      await end(thread)
+      await this.#end()
       throw error
     }
   }
@@ -120,7 +123,13 @@ export class Slot {
     const blocked = this.thread !== undefined && !this.responsive
     this.#closing.abort(new HeddleError('HEDDLE_INVALID_STATE', 'The processor was stopped.'))
     this.thread = undefined
-    if (this.#living !== undefined) await end(this.#living, blocked ? 0 : CLOSE_MS)
+    await this.#end(blocked ? 0 : CLOSE_MS)
+  }
+
+  /** Once for each thread: asked again, it would answer at once, and be killed in the middle of its clean-up. */
+  async #end(cleanUpMs = CLOSE_MS): Promise<void> {
+    this.#ending ??= this.#living && end(this.#living, cleanUpMs)
+    await this.#ending
   }
 
   #hung(thread: Thread, error: ErrorReport, culprit: Culprit | undefined): void {
@@ -139,15 +148,16 @@ export class Slot {
     return keying ? [{ ...keying, unkeyed: true }] : alone ? [alone] : []
   }
 
-  async #replace(thread: Thread, cause: Error): Promise<void> {
+  async #replace(thread: Thread, cause: Error, livedMs: number): Promise<void> {
     const { memory, onDeath, onTrouble } = this.#options
     const { signal } = this.#closing
     if (signal.aborted) return
     this.thread = undefined
     this.#restarts++
     const permits = memory.permits[this.index]!
-    // A thread that dies with nothing running would otherwise be restarted in a tight loop.
-    this.#fruitlessStarts = permits[PermitCell.held] === 0 ? this.#fruitlessStarts + 1 : 0
+    // A thread that dies young with nothing running would otherwise be restarted in a tight loop.
+    const fruitless = permits[PermitCell.held] === 0 && livedMs < MAX_RESTART_DELAY_MS
+    this.#fruitlessStarts = fruitless ? this.#fruitlessStarts + 1 : 0
     permits.fill(0)
     onDeath({ thread, error: reportError(cause), culprits: this.#takeNotes(), culpritKnown: false, ...this.#findings })
     while (!signal.aborted) {
@@ -165,7 +175,7 @@ export class Slot {
 }
 
 /** Lets the thread clean up, then ends it. One that is stuck in native code is left behind after the deadline. */
-async function end(thread: Thread, cleanUpMs = CLOSE_MS): Promise<void> {
+async function end(thread: Thread, cleanUpMs: number): Promise<void> {
   await settlesWithin(cleanUpMs, thread.link.ask('close'))
   thread.kill(new HeddleError('HEDDLE_INVALID_STATE', 'The thread was stopped.'))
   await settlesWithin(CLOSE_MS / 3, thread.ended)
