@@ -69,6 +69,18 @@ describe.concurrent('health', () => {
     expect(later(60_000, () => processor.health())).toEqual(well)
   })
 
+  test('names onPartitionsAssigned when that is what a partition waits for', async (t) => {
+    const s = await scene(t)
+    const listener = Promise.withResolvers()
+    const processor = s.create({ threads: 0, rebalance: { onPartitionsAssigned: () => listener.promise } })
+    const started = processor.start()
+    await until(() => processor.status().partitions.length === 1)
+    const partitions = later(10_000, () => processor.status().partitions)
+    listener.resolve()
+    await started
+    expect(partitions).toMatchObject([{ activity: 'slow', waitingFor: 'onPartitionsAssigned' }])
+  })
+
   test('reads retrying while a record has attempts left', async (t) => {
     const s = await scene(t)
     await s.produce([{}, { failUntil: 1 }])

@@ -62,6 +62,7 @@ function diagnose(
   if (!hasWork) return say('idle')
   const open = pass.progress.lowest()
   if (Date.now() - since < SLOW_MS) return say('working', open === undefined ? owned.waitingFor : undefined)
+  if (pass.ceilings.has('assigning')) return say('slow', 'onPartitionsAssigned')
   if (open === undefined) return say('slow', owned.waitingFor ?? 'a fetch')
   const reason = hasLeftovers ? 'a handler from before the last rebalance to return' : reasonAt(assignment, open)
   return say('slow', reason, { offset: open, attempts: 0, since, error: undefined })
@@ -72,7 +73,6 @@ function reasonAt({ pass }: Assignment, offset: bigint): string {
   if (state === State.running) return 'the handler'
   if (state === State.handled) return 'its outputs to be acknowledged, or its finishAfter'
   if (state === State.failed) return 'its dead letter to be written, or a retry of its batch'
-  if (pass.ceilings.has('assigning')) return 'onPartitionsAssigned'
   if (pass.ceilings.has('drain') || pass.broken) return 'running handlers to finish'
   if (offset >= (pass.ceiling('committed') ?? Infinity)) return 'a commit'
   return 'a free thread, the concurrency or rate limit, or room for outputs'
