@@ -12,7 +12,7 @@ import { TopicWatch } from './topic-watch.ts'
  * In shares of the rebalance timeout: until when a listener may run, and what it gets even if that time has passed.
  * The others leave room for a revocation to follow them, and that leaves room to join in time.
  */
-const listenerShares: Record<ListenerCall, { until: number; atLeast: number }> = {
+export const listenerShares: Record<ListenerCall, { until: number; atLeast: number }> = {
   assigned: { until: 0.7, atLeast: 0.03 },
   lost: { until: 0.7, atLeast: 0.03 },
   revoked: { until: 0.9, atLeast: 0.1 },

@@ -11,6 +11,8 @@ import type { Task } from './task.ts'
 /** Even a stop that is out of time waits this long for its leave, which spares the others a session timeout. */
 const HURRIED_LEAVE_MS = 250
 
+export const LATE_LISTENER = 'The deadline passed; going on without the rebalance listener'
+
 const succeeded: Reply = { error: KafkaCode.NONE }
 
 export interface MembershipHost {
@@ -116,8 +118,7 @@ export class Membership {
     run.cancelTimer = this.#host.clock.after(timeoutMs, () => {
       const { groupId, log } = this.#host.config
       const detail = `no answer in ${Math.round(timeoutMs)} ms`
-      if (isListener)
-        log.warn({ groupId, listener: task.kind }, 'The deadline passed; going on without the rebalance listener')
+      if (isListener) log.warn({ groupId, listener: task.kind }, LATE_LISTENER)
       this.#abandon(task, `The ${task.kind} deadline has passed`)
       this.#finish(task, run, { error: KafkaCode.NETWORK_EXCEPTION, detail })
     })

@@ -2,8 +2,10 @@ import type { Cluster } from '../cluster/cluster.ts'
 import type { Cursor } from '../fetch/cursor.ts'
 import { Fetcher } from '../fetch/fetcher.ts'
 import { noOffset } from '../fetch/reset-policy.ts'
+import { listenerShares } from '../group/member.ts'
+import { LATE_LISTENER } from '../group/membership.ts'
 import { partitionName, type TopicPartition, topicsOf } from '../topic-partition.ts'
-import { abortable } from '../waits.ts'
+import { abortable, settlesWithin } from '../waits.ts'
 import type { SourceListener } from './owned-partition.ts'
 import { isCommitted, type Starts } from './start-positions.ts'
 
@@ -75,7 +77,11 @@ export class Ownership {
 
   revoked(partitions: readonly TopicPartition[], deadline: AbortSignal): Promise<void> {
     this.#forget(partitions)
+    // They go at the deadline even if this call has not had its turn, and the listener must not go on with them.
+    const lose = (): void => void this.lost(partitions).catch(this.#fail)
+    deadline.addEventListener('abort', lose, { once: true })
     return this.#forGroup(deadline, async () => {
+      deadline.removeEventListener('abort', lose)
       const cursors = this.#find(partitions)
       if (cursors.length > 0) await this.#listener.revoked(cursors, deadline)
     })
@@ -96,7 +102,7 @@ export class Ownership {
     if (cursors.length > 0) await this.#listener.lost(cursors)
   }
 
-  /** Cuts short the reopening of deleted topics, which has no deadline and which other calls wait for. It starts again later. */
+  /** Cuts short the reopening of deleted topics, which other calls wait for. It starts again later. */
   putOffReopening(): void {
     this.#reopening?.abort()
   }
@@ -129,6 +135,16 @@ export class Ownership {
     const done = abortable(this.#ownCall, signal).then(call)
     this.#groupCall = abortable(done, signal).catch(() => {})
     return done
+  }
+
+  /** Makes later calls wait for one about a deleted topic, but no longer than they would for one of the group's. */
+  #waitFor(listener: 'assigned' | 'lost', call: Promise<void>): void {
+    const { config, closed } = this.#cluster
+    const timeoutMs = config.kafka['max.poll.interval.ms'] * listenerShares[listener].until
+    const over = settlesWithin(timeoutMs, call, closed).then((settled) => {
+      if (!settled && !closed.aborted) config.log.warn({ groupId: config.groupId, listener }, LATE_LISTENER)
+    })
+    this.#ownCall = this.#ownCall.then(() => over)
   }
 
   async #open(
@@ -164,8 +180,7 @@ export class Ownership {
     this.#cluster.config.log.warn({ topics }, `Deleted while being read: ${topics.join(', ')}. Its offsets are void`)
     this.release(cursors)
     for (const cursor of cursors) this.#orphans.set(partitionName(cursor), cursor)
-    const lost = this.#listener.lost(cursors, true).catch(this.#fail)
-    this.#ownCall = Promise.all([this.#ownCall, lost])
+    this.#waitFor('lost', this.#listener.lost(cursors, true).catch(this.#fail))
     this.#watchOrphans(0)
   }
 
@@ -194,7 +209,7 @@ export class Ownership {
       if (topics.length > 0) config.log.warn({ topics }, `Made again, and read from the start: ${topics.join(', ')}`)
       await this.#open(this.#claim(back), new Set(topics), signal, Infinity)
     })
-    this.#ownCall = done.catch(() => {})
+    this.#waitFor('assigned', done)
     await done
   }
 }

@@ -1,0 +1,33 @@
+import { expect, test } from 'vitest'
+import { rig } from '../../src/rig.ts'
+import { openConsumer, pollUntil, values } from './consumers.ts'
+
+/** A consumer of two topics, one of which is then deleted. Its `onPartitionsLost` never returns. */
+async function stuckAfterDeletion(kafka = {}) {
+  const [deleted, kept] = [await rig.createTopic(1), await rig.createTopic(1)]
+  const lost: string[] = []
+  const consumer = openConsumer({ kafka: { 'fetch.max.wait.ms': 10, ...kafka } })
+  await consumer.subscribe([deleted, kept], {
+    onPartitionsLost(partitions) {
+      lost.push(...partitions.map(({ topic }) => topic))
+      return new Promise(() => {})
+    },
+  })
+  await pollUntil(consumer, () => consumer.assignment().length === 2)
+  await Promise.all([rig.deleteTopic(deleted), pollUntil(consumer, () => lost.length > 0)])
+  return { consumer, deleted, kept, lost }
+}
+
+test('a listener that is stuck on a deleted topic holds back new partitions only until its deadline', async () => {
+  const { consumer, deleted } = await stuckAfterDeletion({ 'max.poll.interval.ms': 3000 })
+  const filled = rig.createTopic(1, {}, deleted).then(() => rig.produce(deleted, ['new']))
+  expect(values(await pollUntil(consumer, 1, 15_000))).toEqual(['new'])
+  await filled
+  expect(consumer.logs.map(({ message }) => message)).toContainEqual(expect.stringContaining('The deadline passed'))
+})
+
+test('partitions whose revocation runs out of time behind that listener are reported as lost', async () => {
+  const { consumer, deleted, kept, lost } = await stuckAfterDeletion()
+  await consumer.close({ timeoutMs: 300 })
+  expect(lost).toEqual([deleted, kept])
+})
