@@ -59,7 +59,8 @@ export class ConsumerCommits<Key, Value> {
   /** Commits what earlier polls returned, if `enable.auto.commit` is on. Never rejects. */
   async autoCommit(signal?: AbortSignal, isPeriodic = false): Promise<void> {
     const due = (): CommitEntry[] => this.#due(isPeriodic)
-    if (this.#isAutomatic && due().length > 0) await this.report(this.#send(due, signal))
+    // What is due can be told only once the commits ahead of this one have been sent.
+    if (this.#isAutomatic && (this.#pendingByHand > 0 || due().length > 0)) await this.report(this.#send(due, signal))
   }
 
   start(): void {
@@ -80,9 +81,10 @@ export class ConsumerCommits<Key, Value> {
     const renews = isPeriodic && !this.isSubscribed && this.#pendingByHand === 0
     return this.#feed.readers.flatMap(({ owned, processed, isCommittedByHand }): CommitEntry | [] => {
       const { committed } = owned
-      const hasMoved = processed !== undefined && processed !== committed?.offset
-      if (hasMoved && !isCommittedByHand) return { owned, offset: processed }
-      return renews && committed ? { owned, offset: committed.offset, metadata: committed.metadata } : []
+      const follows = processed !== undefined && !isCommittedByHand
+      if (follows && processed !== committed?.offset) return { owned, offset: processed }
+      const again = renews || (follows && this.#source.isInDoubt(owned))
+      return again && committed ? { owned, offset: committed.offset, metadata: committed.metadata } : []
     })
   }
 

@@ -36,6 +36,7 @@ export class ChunkSource {
   readonly #gate: CommitGate
   readonly #stopping = new AbortController()
   readonly #cutShort = new AbortController()
+  readonly #inDoubt = new WeakSet<OwnedPartition>()
   #mode: 'subscribed' | 'assigned' | undefined
   /** Keeps `subscribe`, `assign` and `unsubscribe` in the order of their calls. */
   #lastChange: Promise<unknown> = Promise.resolve()
@@ -130,7 +131,8 @@ export class ChunkSource {
 
   unsubscribe(): Promise<void> {
     return this.#change(undefined, async (signal) => {
-      if (this.#mode === 'subscribed') await this.#group?.unsubscribe(signal)
+      // A `close` meanwhile waits for the same hand-over, so only its deadline cuts that short.
+      if (this.#mode === 'subscribed') await this.#group?.unsubscribe(this.#cutShort.signal)
       else await this.#giveUp(this.#ownership.assignment, signal)
       this.#starts.unsubscribed()
     })
@@ -156,17 +158,25 @@ export class ChunkSource {
         const { topic, partition } = owned
         return cursor?.released ? [] : { topic, partition, offset, metadata: metadata ?? '', leaderEpoch, cursor }
       })
+      for (const { cursor } of sent) if (cursor) this.#inDoubt.add(cursor)
       return sent
     }
     await this.#gate.pass()
     await group.commit(
       entries,
       (entry) => {
-        if (entry.cursor) entry.cursor.committed = plainOffset(entry)
+        if (!entry.cursor) return
+        entry.cursor.committed = plainOffset(entry)
+        this.#inDoubt.delete(entry.cursor)
       },
       signal,
     )
     return sent.map(plainOffset)
+  }
+
+  /** Whether its last commit has not been acknowledged, so that the group may hold another offset than `committed`. */
+  isInDoubt(owned: OwnedPartition): boolean {
+    return this.#inDoubt.has(owned)
   }
 
   /** Runs `work` in the commit queue. No JoinGroup is sent while it runs, and it never starts during a join. */

@@ -80,6 +80,66 @@ test.for(['commitSync()', 'commitSync(offsets) and a seek'])('auto-commit does n
   expect(await rig.committed(groupId, topic)).toEqual([10n])
 })
 
+test.for(['waits its turn', 'is unanswered'])(
+  'auto-commit stores a seek back to the committed offset while a later commit %s',
+  async (state) => {
+    const { topic, groupId, place } = await setUp()
+    const proxy = await startProxy()
+    const consumer = openConsumer({ groupId, brokers: proxy.brokers, kafka: { 'max.poll.records': 10 } })
+    await consumer.subscribe([topic])
+    await pollUntil(consumer, 10)
+    await consumer.commitSync()
+    await pollUntil(consumer, 10)
+    const held = proxy.hold('OffsetCommit')
+    consumer.commitAsync()
+    if (state === 'is unanswered') await held.reached
+    consumer.seek(place, 10n)
+    const closed = consumer.close()
+    await held.reached
+    await sleep(50)
+    held.release()
+    await closed
+    expect(await rig.committed(groupId, topic)).toEqual([10n])
+  },
+)
+
+test('auto-commit replaces a commit whose reply was lost, though a seek has returned to the offset before it', async () => {
+  const { topic, groupId, place } = await setUp()
+  const proxy = await startProxy()
+  const kafka = { 'auto.commit.interval.ms': 10, 'max.poll.records': 10 }
+  const consumer = openConsumer({ groupId, brokers: proxy.brokers, kafka })
+  await consumer.subscribe([topic])
+  await pollUntil(consumer, 10)
+  await consumer.commitSync()
+  await pollUntil(consumer, 10)
+  const offset20 = Buffer.of(0, 0, 0, 0, 0, 0, 0, 20)
+  const seekAndCut = () => {
+    consumer.seek(place, 10n)
+    return 'cut'
+  }
+  const lost = proxy.intercept('OffsetCommit', seekAndCut, { when: ({ frame }) => frame.includes(offset20), times: 1 })
+  consumer.pause()
+  await consumer.poll(0)
+  await lost.reached
+  await until(async () => (await rig.committed(groupId, topic))[0] === 10n, { timeoutMs: 5000 })
+})
+
+test('close lets an unsubscribe that is under way finish its commit', async () => {
+  const { topic, groupId } = await setUp()
+  const consumer = openConsumer({ groupId, kafka: manual })
+  const revoking = Promise.withResolvers<void>()
+  await consumer.subscribe([topic], {
+    async onPartitionsRevoked(_, { commitSync }) {
+      revoking.resolve()
+      await sleep(200)
+      await commitSync()
+    },
+  })
+  await pollUntil(consumer, 10)
+  await Promise.all([consumer.unsubscribe(), revoking.promise.then(() => consumer.close())])
+  expect(await rig.committed(groupId, topic)).toEqual([10n])
+})
+
 test.for([30n, 5n])('under assign, auto-commit renews a resting offset of %s with its metadata', async (offset) => {
   const { topic, groupId, place } = await setUp()
   const proxy = await startProxy()
