@@ -216,9 +216,9 @@ export class Committer {
         else errors.set(name, outcome)
       }
       for (const code of retried) {
+        if (code === KafkaCode.UNKNOWN_TOPIC_OR_PARTITION) this.#host.topicMissing()
         if (identityRefusals.includes(code)) this.#host.refused(code, member)
-        else if (code === KafkaCode.UNKNOWN_TOPIC_OR_PARTITION) this.#host.topicMissing()
-        if (!identityRefusals.includes(code)) this.#trouble = reply.detail ?? kafkaErrorName(code)
+        else this.#trouble = reply.detail ?? kafkaErrorName(code)
       }
       this.#host.idle()
     }

@@ -9,6 +9,7 @@ import { ConsumerMember } from './consumer-protocol/consumer-member.ts'
 import type { CommittedOffset, Coordinator, MemberIdentity } from './coordinator.ts'
 import type { GroupConfig } from './group-config.ts'
 import type { GroupListener, GroupStatus } from './group-listener.ts'
+import type { Member } from './member.ts'
 import { Membership, type MembershipHost } from './membership.ts'
 import type { Subscription } from './subscription.ts'
 
@@ -39,11 +40,8 @@ export class Group {
     this.#protocol = config.kafka['group.protocol']
     const committer = new Committer(config, coordinator, clock, {
       standing: (exclusive) => this.#standing(exclusive),
-      refused: (code, identity) => {
-        const membership = this.#membership
-        membership?.tell((now) => membership.member.commitRefused(code, identity, now))
-      },
-      topicMissing: () => this.checkTopics(),
+      refused: (code, identity) => this.#tell((member, now) => member.commitRefused(code, identity, now)),
+      topicMissing: () => this.#tell(({ topics }, now) => topics.slot.hasten(now)),
       idle: () => this.#membership?.tell(),
     })
     this.#host = { config, coordinator, clock, listener, committer }
@@ -64,8 +62,7 @@ export class Group {
   subscribe(subscription: Subscription): void {
     this.#subscription = subscription
     this.#suspended = false
-    const membership = this.#membership
-    if (membership) membership.tell(() => membership.member.topics.subscribe(subscription))
+    if (this.#membership) this.#tell(({ topics }) => topics.subscribe(subscription))
     else this.#join()
   }
 
@@ -78,22 +75,15 @@ export class Group {
 
   /** For a caller that has stopped polling: loses everything and leaves, until `resume`. */
   suspend(): void {
-    const membership = this.#membership
-    if (this.#suspended || !membership) return
+    if (this.#suspended || !this.#membership) return
     this.#suspended = true
-    membership.tell((now) => membership.member.abandon(now))
+    this.#tell((member, now) => member.abandon(now))
   }
 
   resume(): void {
     if (!this.#suspended) return
     this.#suspended = false
     this.#join()
-  }
-
-  /** Looks for new or vanished topics and partitions now. */
-  checkTopics(): void {
-    const membership = this.#membership
-    membership?.tell((now) => membership.member.topics.slot.hasten(now))
   }
 
   /** `read` is called for each attempt, just before it is sent. Without a subscription, commits have no generation. */
@@ -135,6 +125,11 @@ export class Group {
     const reason = new HeddleError('HEDDLE_INVALID_STATE', 'The consumer is closed')
     this.#closed.abort(reason)
     this.#host.committer.close(reason)
+  }
+
+  #tell(news: (member: Member, now: number) => void): void {
+    const membership = this.#membership
+    membership?.tell((now) => news(membership.member, now))
   }
 
   #join(): void {

@@ -16,7 +16,7 @@ import type { Cluster } from '../cluster/cluster.ts'
 import { isTransient, KafkaCode } from '../cluster/kafka-error.ts'
 import { HeddleError, messageOf } from '../errors.ts'
 import type { Coordinator, Reply, ReplyWith } from './coordinator.ts'
-import { byTopic } from './partition-sets.ts'
+import { nest } from './partition-sets.ts'
 import { wireOffsets } from './wire-offsets.ts'
 
 const PROTOCOL_TYPE = 'consumer'
@@ -156,10 +156,7 @@ export class KafkaCoordinator implements Coordinator {
   }
 
   fetchOffsets: Coordinator['fetchOffsets'] = (partitions, signal) => {
-    const topics = [...byTopic(partitions)].map(([name, some]) => ({
-      name,
-      partitionIndexes: some.map(({ partition }) => partition),
-    }))
+    const topics = nest(partitions).map(({ topic, partitions }) => ({ name: topic, partitionIndexes: partitions }))
     const requireStable = true
     return this.#ask(
       'offsets',

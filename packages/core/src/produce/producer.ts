@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events'
 import type { Cluster } from '../cluster/cluster.ts'
 import type { ClientConfig } from '../config/client-options.ts'
 import { HeddleError } from '../errors.ts'
@@ -24,7 +23,6 @@ export class Producer {
 
   /** The sockets belong to `cluster`, which the caller closes after this. */
   constructor(cluster: Cluster, config: ClientConfig, transactionalId?: string) {
-    setMaxListeners(0, this.#closing.signal)
     const retries = new Retries(cluster)
     const topics = new OutputTopics(cluster, config, retries, this.#closing.signal)
     this.#context = { cluster, config, topics, retries }

@@ -10,7 +10,7 @@ import type { Api } from '../cluster/broker-connection.ts'
 import { isTransient, KafkaCode, KafkaError } from '../cluster/kafka-error.ts'
 import type { RetryOptions } from '../cluster/retry.ts'
 import type { MemberIdentity } from '../group/coordinator.ts'
-import { byTopic } from '../group/partition-sets.ts'
+import { nest } from '../group/partition-sets.ts'
 import { wireOffsets } from '../group/wire-offsets.ts'
 import type { PartitionOffset, TopicPartition } from '../topic-partition.ts'
 import { abortable, sleep } from '../waits.ts'
@@ -78,10 +78,7 @@ export class TransactionCoordinator {
   }
 
   async addPartitions(identity: ProducerIdentity, partitions: TopicPartition[], options: RetryOptions): Promise<void> {
-    const topics = [...byTopic(partitions)].map(([name, some]) => ({
-      name,
-      partitions: some.map((one) => one.partition),
-    }))
+    const topics = nest(partitions).map(({ topic, partitions }) => ({ name: topic, partitions }))
     await this.#call(options, {
       action: `add ${topics.map(({ name }) => name).join(', ')} to a transaction`,
       api: addPartitionsToTxnV3.api,

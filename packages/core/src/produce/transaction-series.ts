@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events'
 import { KafkaCode, KafkaError } from '../cluster/kafka-error.ts'
 import { identityRefusals } from '../commit/commit-outcome.ts'
 import { HeddleError, messageOf } from '../errors.ts'
@@ -48,7 +47,6 @@ export class TransactionSeries {
     begin: (signal: AbortSignal) => Promise<ProducerIdentity>,
   ) {
     const { signal } = this.#ended
-    setMaxListeners(0, signal)
     this.#context = context
     this.#coordinator = coordinator
     this.#ready = begin(signal).then((identity) => ({

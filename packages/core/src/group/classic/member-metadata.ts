@@ -7,7 +7,7 @@ import {
 import type { TopicPartition } from '../../topic-partition.ts'
 import type { GroupMember } from '../assignors/assignor.ts'
 import type { JoinedMember } from '../coordinator.ts'
-import { byTopic } from '../partition-sets.ts'
+import { nest } from '../partition-sets.ts'
 
 const VERSION = 3
 
@@ -19,10 +19,6 @@ export type FollowUp = 'expect' | 'start'
 
 const followUps = ['expect', 'start'] as const
 const followUpBytes = (followUp: FollowUp): Buffer => Buffer.from(`heddle:${followUp}`)
-
-function nest(partitions: readonly TopicPartition[]): { topic: string; partitions: number[] }[] {
-  return [...byTopic(partitions)].map(([topic, some]) => ({ topic, partitions: some.map((one) => one.partition) }))
-}
 
 function flatten(topics: readonly { topic: string; partitions: number[] }[]): TopicPartition[] {
   return topics.flatMap(({ topic, partitions }) => partitions.map((partition) => ({ topic, partition })))
