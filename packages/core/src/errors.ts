@@ -1,3 +1,5 @@
+import { inspect } from 'node:util'
+
 /** Every code that Heddle raises, with what it means. The errors page is generated from this table. */
 export const errorCodes = {
   HEDDLE_INVALID_OPTION: 'An option or Kafka property is unknown, or its value is not allowed.',
@@ -82,9 +84,10 @@ export class HeddleError extends Error {
   }
 }
 
-/** The message of anything that can be thrown. */
+/** The message of anything that can be thrown. An object may hold record contents, so it is named and not shown. */
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error)
+  if (error instanceof Error) return error.message
+  return typeof error === 'string' ? error : `${inspect(error, { depth: -1, customInspect: false })} was thrown`
 }
 
 /** Anything without a code is a fault of Heddle's own. */

@@ -1,5 +1,4 @@
-import { inspect } from 'node:util'
-import { type ErrorCode, errorCodes, HeddleError } from '@heddle/core/errors'
+import { type ErrorCode, errorCodes, HeddleError, messageOf } from '@heddle/core/errors'
 
 const MAX_MESSAGE_CHARS = 1000
 const MAX_STACK_CHARS = 3000
@@ -14,11 +13,7 @@ export interface ErrorReport {
 }
 
 export function reportError(error: unknown): ErrorReport {
-  if (!(error instanceof Error)) {
-    // Its fields may be record contents, so an object is named and not shown.
-    const shown = typeof error === 'string' ? error : `${inspect(error, { depth: -1 })} was thrown`
-    return { name: 'Error', message: shown.slice(0, MAX_MESSAGE_CHARS) }
-  }
+  if (!(error instanceof Error)) return { name: 'Error', message: messageOf(error).slice(0, MAX_MESSAGE_CHARS) }
   const { code, cause } = error as NodeJS.ErrnoException
   return {
     name: nameOf(error),
