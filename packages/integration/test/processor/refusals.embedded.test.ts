@@ -18,6 +18,19 @@ test('a partition whose fetches are refused waits for an ACL, and goes on withou
   expect(partition()).toMatchObject({ activity: 'idle', waitingFor: undefined })
 })
 
+test('commits that keep being refused show in the health, until one is stored', async (t) => {
+  const s = await scene(t)
+  const processor = await s.start({ threads: 0 })
+  const refusal = rig.embedded.faults.fail({ api: 'OffsetCommit', times: Infinity }, 'UNKNOWN_SERVER_ERROR')
+  await s.produce([{}])
+  await until(() => processor.status().totals.commitFailures > 1)
+  const { problems } = processor.health()
+  refusal.remove()
+  expect(problems).toEqual([expect.stringMatching(/^Waiting for a commit to succeed: .*UNKNOWN_SERVER_ERROR/)])
+  await s.waitForCommit([1n])
+  await until(() => processor.health().problems.length === 0)
+})
+
 test.for([
   ['UNSTABLE_OFFSET_COMMIT', "the group's offsets: an open transaction holds that of <topic>-0"],
   ['COORDINATOR_LOAD_IN_PROGRESS', "the group's offsets: COORDINATOR_LOAD_IN_PROGRESS (14)"],

@@ -19,6 +19,8 @@ export interface CommitLoopOptions {
 
 /** Asks the policy when to commit. It keeps no timer while nothing is happening. */
 export class CommitLoop {
+  /** Set from a failed commit until the next that succeeds. */
+  waitingFor: string | undefined
   readonly #options: CommitLoopOptions
   readonly #underWay = new Set<Promise<void>>()
   #timer: NodeJS.Timeout | undefined
@@ -85,9 +87,11 @@ export class CommitLoop {
     if (busy()) this.changed()
     try {
       const offsets = await committer.commit(signal)
+      this.waitingFor = undefined
       if (offsets.length > 0) reporter.committed(offsets)
       else if (this.#changed) this.#rest(TICK_MS, demanded)
     } catch (error) {
+      this.waitingFor = `a commit to succeed: ${messageOf(error)}`
       this.changed()
       this.#rest(PAUSE_AFTER_FAILURE_MS, true)
       if ((error as { code?: unknown }).code === 'HEDDLE_AUTHORIZATION') fail(error)

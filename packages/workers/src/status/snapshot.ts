@@ -20,7 +20,11 @@ export function snapshot(engine: Engine, state: ProcessorState, uptimeMs: number
       memberId: group.memberId,
       protocol: group.protocol,
     },
-    waitingFor: group.waitingFor ?? engine.outputs.waitingFor ?? pool.slots.find((slot) => slot.waitingFor)?.waitingFor,
+    waitingFor:
+      group.waitingFor ??
+      engine.outputs.waitingFor ??
+      engine.commits.waitingFor ??
+      pool.slots.find((slot) => slot.waitingFor)?.waitingFor,
     ordering,
     delivery,
     concurrency: engine.tuning.concurrency,
