@@ -15,6 +15,14 @@ type Cause = Error & { code?: string; errors?: unknown[]; response?: { mechanism
 
 const refusedByTls = /^ERR_OSSL_|^ERR_SSL_.*(CERTIFICATE|UNKNOWN_CA|HANDSHAKE_FAILURE|VERSION|KEY|PEM)/
 
+function tlsAdvice(code: string): string {
+  if (/UNABLE_TO_(VERIFY|GET_ISSUER)|SELF_SIGNED/.test(code)) return " Give the broker's authority in tls.ca."
+  if (/ALERT_.*(CERTIFICATE|UNKNOWN_CA)/.test(code)) {
+    return ' The broker wants a client certificate that it trusts, in tls.cert and tls.key.'
+  }
+  return ''
+}
+
 /** The error and its causes, outermost first. */
 function causesOf(error: unknown): Cause[] {
   const causes: Cause[] = []
@@ -56,7 +64,8 @@ export function connectionFailure(error: unknown, context: FailureContext): Hedd
   // A connection that merely broke during the exchange is also wrapped as an authentication error, but not at the root.
   if (root instanceof AuthenticationError) return authentication(reason)
   if (context.certificateRefused || refusedByTls.test(root?.code ?? '')) {
-    return new HeddleError('HEDDLE_TLS', `TLS with ${address} failed: ${reason}${root?.code ? ` (${root.code})` : ''}`)
+    const code = root?.code ? ` (${root.code})` : ''
+    return new HeddleError('HEDDLE_TLS', `TLS with ${address} failed: ${reason}${code}.${tlsAdvice(code)}`)
   }
   if (reason === 'Broker requires TLS.') {
     return new HeddleError('HEDDLE_TLS', `${address} expects TLS, and the "tls" option is not set`)

@@ -79,7 +79,7 @@ describe.concurrent('TLS', () => {
   test('works at TLS 1.2', () => expectToWork({ brokers, kafka: overTls({ 'ssl.enabled.protocols': 'TLSv1.2' }) }))
 
   test('refuses a broker that no trusted authority has signed', async () => {
-    await expectRefusal({ brokers, tls: true }, 'HEDDLE_TLS', /verify/)
+    await expectRefusal({ brokers, tls: true }, 'HEDDLE_TLS', /verify.*tls\.ca/)
     await expectRefusal({ brokers, tls: { ca: read('other-ca.crt') } }, 'HEDDLE_TLS', /verify/)
   })
 
@@ -133,7 +133,7 @@ describe.concurrent('TLS', () => {
     ])('works with %s', ([, properties]) => expectToWork({ brokers, kafka: overTls(properties) }))
 
     test('fails without a certificate, and with a stranger’s', async () => {
-      await expectRefusal({ brokers, tls: { ca } }, 'HEDDLE_TLS', /certificate/i)
+      await expectRefusal({ brokers, tls: { ca } }, 'HEDDLE_TLS', /client certificate.*tls\.cert/)
       await expectRefusal({ brokers, tls: identity('stranger') }, 'HEDDLE_TLS', /certificate/i)
     })
 
