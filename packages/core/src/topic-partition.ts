@@ -14,6 +14,11 @@ export function partitionName({ topic, partition }: TopicPartition): string {
   return `${topic}-${partition}`
 }
 
+/** A copy with no other fields, to show to users or to post to a thread. */
+export function plainPartition({ topic, partition }: TopicPartition): TopicPartition {
+  return { topic, partition }
+}
+
 export function topicsOf(partitions: Iterable<TopicPartition>): string[] {
   return [...new Set(Array.from(partitions, ({ topic }) => topic))]
 }

@@ -1,4 +1,4 @@
-import { EventEmitter, setMaxListeners } from 'node:events'
+import { EventEmitter } from 'node:events'
 import { parseOptions } from '@heddle/core/config/parse-options'
 import { checkPartitions, checkSeekTarget } from '@heddle/core/consumer/arguments'
 import { asHeddleError, HeddleError } from '@heddle/core/errors'
@@ -59,7 +59,6 @@ export class Processor extends EventEmitter<ProcessorEvents> {
 
   constructor(options: ProcessorOptions) {
     super()
-    setMaxListeners(0, this.#closed.signal)
     const fail = (error: unknown): void => this.#fail(error)
     this.#engine = new Engine(planOf(options), {
       events: this,
@@ -175,7 +174,7 @@ export class Processor extends EventEmitter<ProcessorEvents> {
     const { pool, source, outputs, ownership, metrics, plan } = this.#engine
     const { signal } = this.#stopping
     const { deadLetterTopic } = plan.settings
-    const connected = source.expectTopics(deadLetterTopic === undefined ? [] : [deadLetterTopic], signal)
+    const connected = source.expectTopics(deadLetterTopic ? [deadLetterTopic] : [], signal, 'dead-letter topic')
     await Promise.all([pool.start(), connected, outputs.start(signal)])
     signal.throwIfAborted()
     metrics.start(() => this.status())

@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events'
 import { findCoordinatorV3, metadataV9, metadataV10, metadataV11, metadataV12 } from '@platformatic/kafka/apis'
 import type { BrokerAddress } from '../config/broker-address.ts'
 import type { ClientConfig } from '../config/client-options.ts'
@@ -37,7 +36,6 @@ export class Cluster {
 
   constructor(config: ClientConfig) {
     this.config = config
-    setMaxListeners(0, this.#closing.signal)
   }
 
   /** Aborts on `close`. */

@@ -4,16 +4,12 @@ import type { RecordDecoder } from '../records/record-decoder.ts'
 import { ChunkSource } from '../source/chunk-source.ts'
 import type { OwnedPartition, SeekTarget, SourceListener } from '../source/owned-partition.ts'
 import type { ConsumerRebalanceListener, RebalanceControls } from '../source/rebalance-listener.ts'
-import type { TopicPartition } from '../topic-partition.ts'
+import { plainPartition, type TopicPartition } from '../topic-partition.ts'
 import { checkSeekTarget } from './arguments.ts'
 import { ConsumerCommits } from './consumer-commits.ts'
 import { type ConsumerInterceptor, Interceptors } from './interceptors.ts'
 import { PollLoop } from './poll-loop.ts'
 import { RecordFeed } from './record-feed.ts'
-
-export function plainPartition({ topic, partition }: TopicPartition): TopicPartition {
-  return { topic, partition }
-}
 
 /** The parts of a `Consumer`, and how they answer the chunk source. */
 export class ConsumerCore<Key, Value> implements SourceListener {

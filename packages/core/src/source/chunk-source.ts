@@ -83,7 +83,7 @@ export class ChunkSource {
   }
 
   /** Connects, and rejects if one of the topics is closed to this client, or is missing and not to be waited for. */
-  async expectTopics(topics: readonly string[], signal: AbortSignal): Promise<void> {
+  async expectTopics(topics: readonly string[], signal: AbortSignal, role = 'topic'): Promise<void> {
     const { config } = this.cluster
     const view = await this.cluster.connect(topics, signal)
     for (const topic of topics) {
@@ -92,11 +92,11 @@ export class ChunkSource {
         // The first request for a topic that the broker creates on demand still finds it missing.
         if (!config.waitForTopics && !config.kafka['allow.auto.create.topics']) {
           const advice = 'Create it, or set waitForTopics to wait for it.'
-          throw new HeddleError('HEDDLE_UNKNOWN_TOPIC', `The topic "${topic}" does not exist. ${advice}`)
+          throw new HeddleError('HEDDLE_UNKNOWN_TOPIC', `The ${role} "${topic}" does not exist. ${advice}`)
         }
-        config.log.info({ topic }, `Waiting for the topic "${topic}", which does not exist yet`)
+        config.log.info({ topic }, `Waiting for the ${role} "${topic}", which does not exist yet`)
       } else if (code !== undefined && !isRetriableCode(code))
-        throw new KafkaError(code, `describe the topic "${topic}"`)
+        throw new KafkaError(code, `describe the ${role} "${topic}"`)
     }
   }
 

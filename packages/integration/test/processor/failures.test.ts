@@ -178,7 +178,7 @@ describe.concurrent('dead letters', () => {
     await s.produce([{}])
     await expect(s.start({ ...inline, deadLetter: { topic: dead } })).rejects.toMatchObject({
       code: 'HEDDLE_UNKNOWN_TOPIC',
-      message: expect.stringContaining(dead),
+      message: `The dead-letter topic "${dead}" does not exist. Create it, or set waitForTopics to wait for it.`,
     })
     await s.heard()
     expect(s.offsets('done')).toEqual([])

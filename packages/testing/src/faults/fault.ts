@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events'
 import { countRules, type WaitOptions, waitFor } from '../broker/wait-for.ts'
 import { checkOptions } from '../option-rules.ts'
 import type { ApiName, ReplyOf, RequestOf } from '../protocol/apis.ts'
@@ -61,7 +60,6 @@ export class ArmedFault<Name extends ApiName> implements Fault<Name> {
     this.#action = action
     this.#closed = closed
     // Any number of connections may wait on one fault.
-    setMaxListeners(0, this.#removal.signal)
   }
 
   async apply(stage: Stage, candidate: LiveExchange): Promise<void> {

@@ -3,7 +3,7 @@ import type { Producer } from '@heddle/core/produce/producer'
 import type { TransactionOffset } from '@heddle/core/produce/transaction-coordinator'
 import type { OutputBatch } from '@heddle/core/records/write/batch-writer'
 import type { ChunkSource } from '@heddle/core/source/chunk-source'
-import { type PartitionOffset, partitionName } from '@heddle/core/topic-partition'
+import { type PartitionOffset, partitionName, plainPartition } from '@heddle/core/topic-partition'
 import { abortable } from '@heddle/core/waits'
 import PQueue from 'p-queue'
 import { State } from '../protocol/chunk-states.ts'
@@ -125,7 +125,7 @@ export class TransactionCommitter implements Committer {
 
   async #fetchCommitted(passes: readonly Pass[]): Promise<Map<string, bigint>> {
     const { source, closed } = this.#options
-    const partitions = passes.map(({ owned: { topic, partition } }) => ({ topic, partition }))
+    const partitions = passes.map(({ owned }) => plainPartition(owned))
     while (partitions.length > 0) {
       try {
         const stored = await source.fetchCommitted(partitions, closed)

@@ -1,3 +1,4 @@
+import { plainPartition } from '@heddle/core/topic-partition'
 import { abortable, sleep, withDeadline } from '@heddle/core/waits'
 import type { Committer } from '../commit/committer.ts'
 import type { Thread } from '../pool/thread.ts'
@@ -25,7 +26,7 @@ export interface DrainOptions {
 export async function drain(passes: readonly Pass[], options: DrainOptions): Promise<void> {
   const { timeoutMs, signal, threads, committer } = options
   const fillUntil = performance.now() + timeoutMs * GAP_SHARE
-  const partitions = passes.map(({ owned: { topic, partition } }) => ({ topic, partition }))
+  const partitions = passes.map(({ owned }) => plainPartition(owned))
   const feeds = passes.map((pass) => pass.id)
   const flush = (): Promise<unknown> =>
     Promise.allSettled(threads().map((thread) => thread.link.ask('flush', feeds, partitions)))

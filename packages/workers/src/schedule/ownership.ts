@@ -2,7 +2,7 @@ import { HeddleError, messageOf } from '@heddle/core/errors'
 import type { ChunkSource } from '@heddle/core/source/chunk-source'
 import type { OwnedPartition, SourceListener } from '@heddle/core/source/owned-partition'
 import type { ConsumerRebalanceListener, RebalanceControls } from '@heddle/core/source/rebalance-listener'
-import { partitionName, type TopicPartition } from '@heddle/core/topic-partition'
+import { partitionName, plainPartition, type TopicPartition } from '@heddle/core/topic-partition'
 import { abortable, withDeadline } from '@heddle/core/waits'
 import type { CommitLoop } from '../commit/commit-loop.ts'
 import { unrecorded } from '../commit/unrecorded.ts'
@@ -96,7 +96,7 @@ export class Ownership implements SourceListener {
     }
     try {
       await this.ends?.apply(added)
-      await this.#options.listener.onPartitionsAssigned?.(plain(partitions), this.#options.controls)
+      await this.#options.listener.onPartitionsAssigned?.(partitions.map(plainPartition), this.#options.controls)
     } catch (cause) {
       // It may have been about to seek, so going on from the group's offsets could be wrong.
       const failure = new HeddleError('HEDDLE_CALLBACK_FAILED', `onPartitionsAssigned threw: ${messageOf(cause)}`, {
@@ -169,7 +169,7 @@ export class Ownership implements SourceListener {
   ): Promise<void> {
     const { listener, controls } = this.#options
     try {
-      await abortable(Promise.resolve(listener[method]?.(plain(partitions), controls)), deadline)
+      await abortable(Promise.resolve(listener[method]?.(partitions.map(plainPartition), controls)), deadline)
     } catch (error) {
       this.#options.context().reporter.trouble(`${method} failed`, error)
     }
@@ -219,7 +219,14 @@ export class Ownership implements SourceListener {
   #report(kind: Rebalance['kind'], partitions: readonly TopicPartition[], startedAt: number, repeats: number): void {
     const { generation } = this.#options.source().group
     const durationMs = Math.round(performance.now() - startedAt)
-    const rebalance = { at: Date.now(), kind, generation, partitions: plain(partitions), durationMs, repeats }
+    const rebalance = {
+      at: Date.now(),
+      kind,
+      generation,
+      partitions: partitions.map(plainPartition),
+      durationMs,
+      repeats,
+    }
     this.#options.context().reporter.rebalanced(rebalance)
   }
 
@@ -233,8 +240,4 @@ export class Ownership implements SourceListener {
   #isPaused({ name }: Assignment): boolean {
     return this.#paused.get(name) ?? this.#allPaused
   }
-}
-
-function plain(partitions: readonly TopicPartition[]): TopicPartition[] {
-  return partitions.map(({ topic, partition }) => ({ topic, partition }))
 }
