@@ -168,7 +168,7 @@ export class Engine implements AssignmentContext {
     return startWorkerThread(
       { ...common, handlers: placement.handlers, memory: this.memory.memory },
       main,
-      threadLimits(options),
+      threadLimits({ ...options, threads: settings.threads }),
     )
   }
 

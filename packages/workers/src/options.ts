@@ -148,7 +148,7 @@ export const processorOptions = z.strictObject({
       maxYoungGenerationSizeMb: count
         .optional()
         .describe(
-          "A thread's heap for new objects: 24 in partition order or if the main heap is limited, else 48. V8 chooses on a small machine, or if the processor starts with a `concurrency` of 1,000 or more.",
+          "A thread's heap for new objects: 24 if the main heap is limited. Else one for each ten of the thread's share of the `concurrency` at start, from 24 in partition order, or 48, up to 192. With 3 GiB of memory or less, V8 chooses.",
         ),
       stackSizeMb: count.optional().describe("A thread's stack."),
     })

@@ -7,8 +7,11 @@ const SMALL_YOUNG_MB = 24
 /** Pieces wait in a thread's queue, and would outlive a smaller one. */
 const SPLIT_YOUNG_MB = 48
 
-/** V8 would grow the young heap to 192 MB, which with few calls in flight gains no speed. With 10,000 it gains half. */
-const MANY_CALLS = 1000
+/** Each collection copies all calls in flight, so a thread with many of them should collect seldom. */
+const CALLS_PER_YOUNG_MB = 10
+
+/** Twice this gains no more speed. */
+const LARGEST_YOUNG_MB = 192
 
 /** With less memory, V8's own choice is no larger. */
 const ROOMY_BYTES = 3 * 2 ** 30
@@ -17,15 +20,17 @@ interface LimitOptions {
   readonly resourceLimits?: ResourceLimits | undefined
   readonly concurrency?: number | undefined
   readonly ordering: string
+  readonly threads: number
 }
 
 /** The user's limits for a thread, with a size for the young heap where they give none. */
 export function threadLimits(
-  { resourceLimits = {}, concurrency = 0, ordering }: LimitOptions,
+  { resourceLimits = {}, concurrency = 0, ordering, threads }: LimitOptions,
   memoryBytes: number = Math.min(process.constrainedMemory() || Infinity, totalmem()),
 ): ResourceLimits {
-  const enough = ordering === 'partition' ? SMALL_YOUNG_MB : SPLIT_YOUNG_MB
-  const lean = concurrency < MANY_CALLS && memoryBytes > ROOMY_BYTES ? enough : undefined
-  const young = resourceLimits.maxOldGenerationSizeMb ? SMALL_YOUNG_MB : lean
+  const least = ordering === 'partition' ? SMALL_YOUNG_MB : SPLIT_YOUNG_MB
+  const forCalls = Math.min(Math.ceil(concurrency / threads / CALLS_PER_YOUNG_MB), LARGEST_YOUNG_MB)
+  const fitted = memoryBytes > ROOMY_BYTES ? Math.max(least, forCalls) : undefined
+  const young = resourceLimits.maxOldGenerationSizeMb ? SMALL_YOUNG_MB : fitted
   return { ...resourceLimits, maxYoungGenerationSizeMb: resourceLimits.maxYoungGenerationSizeMb ?? young }
 }
