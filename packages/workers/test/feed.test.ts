@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { COLUMNS, Segment } from '@heddle/core/records/segment'
 import { plainBatches } from '@heddle/core/records/write/plain-batches'
 import { describe, expect, onTestFinished, test } from 'vitest'
@@ -107,7 +108,7 @@ describe('in partition order', () => {
     return { scheduler, feeds, told, reached }
   }
 
-  test('a pause opens nothing for the partitions that wait at the read gate, and they go on after it', () => {
+  test('a pause opens nothing for the partitions that wait at the read gate, and they go on after it', async () => {
     const { scheduler, feeds, reached } = gatedFeeds(4)
     const limit = (slot) => {
       for (const { feed, states } of feeds) {
@@ -121,10 +122,22 @@ describe('in partition order', () => {
     limit(0)
     handle(running)
     expect(scheduler.take()).toBeUndefined()
+    await nextTurn()
     expect(reached('read')).toEqual([0])
     limit(2)
     for (let call = scheduler.take(); call !== undefined; call = scheduler.take()) handle(call)
     expect(reached('handled').sort()).toEqual([0, 1, 2, 3])
+  })
+
+  test('a small part that is finished in one turn costs one message', async () => {
+    const { scheduler, feeds, told } = gatedFeeds(1)
+    feeds[0].states.limit[0] = 2
+    for (let call = scheduler.take(); call !== undefined; call = scheduler.take()) {
+      call.feed.finish(call)
+      handle(call)
+    }
+    await nextTurn()
+    expect(told).toEqual([['progressed', 0, 0, 'finished', 0]])
   })
 
   test('a part with nothing left to run is finished even during a pause', () => {

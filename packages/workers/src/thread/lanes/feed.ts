@@ -248,9 +248,10 @@ export class Feed {
     // Pieces arrive inflated, and the main thread counts them.
     const gate = this.serial === undefined ? undefined : this.#host.gate
     if (gate?.admits(this) === false) return false
+    const isFirstSegment = part.cursor === 0
     part.openNext()
     gate?.opened(this, part.segment?.size ?? 0)
-    if (part.read) this.report(part, 'read')
+    if (part.read) this.#reportRead(part, isFirstSegment)
     if (part.segment === undefined) this.#closeSegment(part)
     return true
   }
@@ -264,6 +265,12 @@ export class Feed {
     this.#current = undefined
     if (part.unfinished === 0) this.#reportFinished(part)
     else if (part.unhandled === 0) this.#reportHandled(part)
+  }
+
+  /** A part of one segment is mostly finished in the same turn, and one message then says both. */
+  #reportRead(part: Part, isOneSegment: boolean): void {
+    if (isOneSegment) setImmediate(() => part.stage ?? this.report(part, 'read'))
+    else this.report(part, 'read')
   }
 
   #reportHandled(part: Part): void {
