@@ -39,10 +39,12 @@ async function runScenario(
 ): Promise<ScenarioResults> {
   const measure = await prepare(arena, SCENARIOS[scenario]!)
   const results = new Map(contestants.map((name) => [name, [] as Figures[]]))
-  // Round 0 is one unscored run, so that the broker's compiler does not share the cores with round 1.
-  const warmsUp = SCENARIOS[scenario]!.kind !== 'assign' && !plan.profileDirectory
+  // Round 0 is unscored, so that the broker's compiler does not share the cores with round 1. One run is enough, but at a
+  // low rate the broker takes half a minute to warm up, and whoever went first would be charged with its stalls.
+  const { kind } = SCENARIOS[scenario]!
+  const warmsUp = kind !== 'assign' && !plan.profileDirectory
   for (let round = warmsUp ? 0 : 1; round <= plan.rounds; round++) {
-    for (const [name, rounds] of [...results].slice(0, round === 0 ? 1 : undefined)) {
+    for (const [name, rounds] of [...results].slice(0, round === 0 && kind !== 'latency' ? 1 : undefined)) {
       try {
         const figures = await measure(name)
         if (round === 0) continue
