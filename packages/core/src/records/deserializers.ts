@@ -61,7 +61,8 @@ export function parseJson(bytes: Uint8Array): unknown {
   } catch (error) {
     // The engine's message quotes the payload, which must stay out of logs.
     const place = / at position \d+/.exec((error as Error).message)?.[0] ?? ''
-    throw new SyntaxError(`it is not valid JSON${place}`)
+    const hint = bytes[0] === 0 ? ': it opens with a zero byte, as what schemaRegistry() reads does' : ''
+    throw new SyntaxError(`it is not valid JSON${place}${hint}`)
   }
 }
 

@@ -93,6 +93,12 @@ describe('deserializers', () => {
     expectTypeOf(string()).toEqualTypeOf<Deserializer<string | null>>()
   })
 
+  test('point to schemaRegistry when what should be JSON is in its framing', () => {
+    const parse = (text) => () => json().deserialize(Buffer.from(text), undefined as never)
+    expect(parse('\0\0\0\0\x07{}')).toThrow(/zero byte.*schemaRegistry/)
+    expect(parse('{')).toThrow(/^it is not valid JSON at position 1$/)
+  })
+
   test('read JSON that was saved with a byte-order mark', () => {
     const value = '\ufeff{"id":1}'
     expect(decodeValue(value, json())).toEqual({ id: 1 })
