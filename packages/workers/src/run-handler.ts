@@ -81,8 +81,8 @@ export async function runHandler(
     produce: async (batches, purpose) => {
       const into = purpose === 'output' ? run.outputs : run.deadLetters
       for (const batch of batches) {
-        const endOffset = into.filter(({ topic }) => topic === batch.topic).length
-        for (const record of readAll(chunkOf([batch], batch.topic, endOffset))) into.push(record)
+        const lastOffset = into.findLast(({ topic }) => topic === batch.topic)?.offset ?? -1n
+        for (const record of readAll(chunkOf([batch], batch.topic, lastOffset + 1n))) into.push(record)
       }
     },
     partitionCount: async () => 1,
@@ -173,8 +173,7 @@ function encode(topic: string, records: readonly HandlerInput[]): OutputBatch[] 
 }
 
 /** Lays the batches end to end, as a broker would. */
-function chunkOf(batches: readonly OutputBatch[], topic: string, firstOffset = 0): Chunk {
-  const baseOffset = BigInt(firstOffset)
+function chunkOf(batches: readonly OutputBatch[], topic: string, baseOffset = 0n): Chunk {
   let nextOffset = baseOffset
   for (const { bytes, recordCount } of batches) {
     new DataView(bytes.buffer, bytes.byteOffset).setBigInt64(BatchField.baseOffset, nextOffset)

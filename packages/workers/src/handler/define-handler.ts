@@ -1,5 +1,6 @@
 import { isAbsolute } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
+import { isAsyncFunction, isGeneratorFunction } from 'node:util/types'
 import { HeddleError } from '@heddle/core/errors'
 import type { AnyHandler, Handler } from './handler.ts'
 
@@ -74,6 +75,13 @@ export function checkHandler(candidate: unknown, subject: string): asserts candi
     if (handler[hook] !== undefined && typeof handler[hook] !== 'function') {
       throw invalidHandler(`${subject} has a ${hook} that is not a function.`)
     }
+    // It would return at once, and its records would be committed unhandled.
+    if (isGeneratorFunction(handler[hook])) {
+      throw invalidHandler(`${subject} has a ${hook} that is a generator, whose code would never run.`)
+    }
+  }
+  if (isAsyncFunction(handler.orderBy)) {
+    throw invalidHandler(`${subject} has an orderBy that is async. It must return the key itself.`)
   }
   for (const part of parts) {
     if (handler[part] !== undefined && typeof Object(handler[part]).deserialize !== 'function') {

@@ -1,4 +1,4 @@
-import { HeddleError, messageOf } from '@heddle/core/errors'
+import { HeddleError } from '@heddle/core/errors'
 import type { TopicPartition } from '@heddle/core/topic-partition'
 import type { AnyHandler, HandlerLogger } from '../handler/handler.ts'
 import { reportError } from '../protocol/error-report.ts'
@@ -27,7 +27,8 @@ export class HandlerSet {
         const resources = await handler.setup?.({ config, thread, defer, log })
         this.#loaded.set(handler, new LoadedHandler(handler, resources, log, settings))
       } catch (cause) {
-        throw new HeddleError('HEDDLE_SETUP_FAILED', `The handler's setup failed: ${messageOf(cause)}`, { cause })
+        const { message } = reportError(cause)
+        throw new HeddleError('HEDDLE_SETUP_FAILED', `The handler's setup failed: ${message}`, { cause })
       }
     }
   }

@@ -71,10 +71,13 @@ export class Worker implements WorkerApi {
   async start(): Promise<{ tracing: boolean }> {
     const { thread, settings, handlers, handlerConfig, clientId } = this.#options
     await preload(this.#options.preload)
-    await this.#handlers.setUp(await loadHandlers(handlers), thread, handlerConfig, settings)
-    // Stopped during a slow setup, whose clean-ups have only now been registered.
-    if (this.#closed) await this.#handlers.close()
-    else this.#sweeper = setInterval(() => this.#sweep(), sweepIntervalMs(settings.timeoutMs))
+    try {
+      await this.#handlers.setUp(await loadHandlers(handlers), thread, handlerConfig, settings)
+    } finally {
+      // Stopped during a slow setup, whose clean-ups have only now been registered.
+      if (this.#closed) await this.#handlers.close()
+    }
+    if (!this.#closed) this.#sweeper = setInterval(() => this.#sweep(), sweepIntervalMs(settings.timeoutMs))
     const tracing = hasTracingSdk()
     if (tracing) this.#executor.invoke = traced(invoke, settings.groupId, clientId)
     return { tracing }
