@@ -19,8 +19,8 @@ export class Extras {
   failures: Map<Call, Failure> | undefined = undefined
   controller: AbortController | undefined = undefined
   abortReason: HeddleError | undefined = undefined
-  /** The handler has returned, and its outputs wait for their topic's partition count. */
-  lookingUp = false
+  /** Set while the handler has returned, and its outputs wait for their topic's partition count. Ends that wait. */
+  leaveLookUp: (() => void) | undefined = undefined
   /** Headers that carry the attempt's span on to outputs and dead letters. */
   traceHeaders: (() => Record<string, string>) | undefined = undefined
 
@@ -123,6 +123,7 @@ export class Attempt implements BatchContext<unknown, unknown, unknown> {
     const extras = this.needExtras()
     extras.abortReason ??= reason
     extras.controller?.abort(extras.abortReason)
+    extras.leaveLookUp?.()
   }
 
   needExtras(): Extras {

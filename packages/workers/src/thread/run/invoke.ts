@@ -13,8 +13,11 @@ export function invoke(attempt: Attempt): unknown {
   return record instanceof Promise ? invokeAfter(attempt, record) : invokeRecord(attempt, record)
 }
 
-async function invokeAfter(attempt: Attempt, record: Promise<AnyRecord>): Promise<unknown> {
-  return invokeRecord(attempt, await record)
+async function invokeAfter(attempt: Attempt, decoding: Promise<AnyRecord>): Promise<unknown> {
+  const record = await decoding
+  attempt.decoded = record
+  throwIfAborted(attempt)
+  return invokeRecord(attempt, record)
 }
 
 function invokeRecord(attempt: Attempt, record: AnyRecord): unknown {
@@ -40,12 +43,17 @@ async function invokeBatch(attempt: Attempt, calls: readonly Call[]): Promise<un
   }
   if (records.length < calls.length) throw new HeddleError('HEDDLE_DESERIALIZATION', 'A record cannot be decoded.')
   // Under at-most-once, the other partitions' records can run again only if the handler has not seen them.
-  if (attempt.released) throw attempt.extras!.abortReason
-  attempt.decoded = records
+  if (!attempt.released) attempt.decoded = records
+  throwIfAborted(attempt)
   const failure = calls.find((call) => call.failure !== undefined)?.failure
   if (failure !== undefined) throw failure.error
   // A copy, because the handler may sort or empty it.
   return attempt.call.feed.handler.definition.handleBatch!([...records], attempt)
+}
+
+/** An attempt that was aborted during an async deserializer has failed already, and its partition may have a new owner. */
+function throwIfAborted({ extras }: Attempt): void {
+  if (extras?.abortReason !== undefined) throw extras.abortReason
 }
 
 function decode(call: Call): AnyRecord | Promise<AnyRecord> {

@@ -117,10 +117,11 @@ export class Outcomes {
 /** An outage is no fault of the handler. The clock starts anew afterwards, for an `onError` that may follow. */
 function untimed(attempt: Attempt, lookUp: Promise<unknown>): Promise<unknown> {
   const extras = attempt.needExtras()
-  extras.lookingUp = true
+  const aborted = Promise.withResolvers<void>()
+  extras.leaveLookUp = aborted.resolve
   attempt.sighting = undefined
-  return lookUp.finally(() => {
-    extras.lookingUp = false
+  return Promise.race([lookUp, aborted.promise]).finally(() => {
+    extras.leaveLookUp = undefined
   })
 }
 

@@ -24,7 +24,7 @@ export class Timeouts {
     this.#sweptAt = time
     const now = this.#clock
     for (const { attempt } of runners) {
-      if (attempt === undefined || attempt.extras?.lookingUp) continue
+      if (attempt === undefined || attempt.extras?.leaveLookUp !== undefined) continue
       attempt.sighting ??= { since: now, stage: 'running' }
       const { stage, since } = attempt.sighting
       if (stage === 'running' && now - since >= this.#timeoutMs) this.#abort(attempt, now)
