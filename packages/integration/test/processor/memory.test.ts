@@ -66,3 +66,18 @@ test.for(['partition', 'key'])(
     expect((await s.committed())[0]).toBe(2000n)
   },
 )
+
+test('records that trickle in behind a stuck key count for the bookkeeping that each keeps alive', async (t) => {
+  const s = await scene(t)
+  const processor = await s.start({ ordering: 'key', threads: 1 })
+  await s.produce([{ key: 'stuck', gate: 1 }])
+  for (const n of range(20, 1)) {
+    // The other key's record shows that this fetch has been dealt out, so the next is a chunk of its own.
+    await s.produce([{ key: 'stuck' }, { key: 'free' }])
+    await s.waitFor('done', n)
+  }
+  expect(processor.status().bufferedBytes).toBeGreaterThan(20 * 2000)
+  s.open(1)
+  await s.waitForCommit([41n])
+  await until(() => processor.status().bufferedBytes === 0)
+})

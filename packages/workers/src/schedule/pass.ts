@@ -55,6 +55,9 @@ export interface PassOptions {
 /** The rest stays with the source, which reads ahead only while little is waiting there. */
 const QUEUED_BYTES = 128 * 1024
 
+/** The objects behind an unfinished part, in both threads: 2.1 KB of heap was measured, and its buffers have more. */
+const PART_OVERHEAD_BYTES = 3 * 1024
+
 let nextId = 0
 
 /**
@@ -92,7 +95,7 @@ export class Pass {
   #queuedBytes = 0
   #heldBytes = 0
   #undealtBytes = 0
-  #stateBytes = 0
+  #bookkeepingBytes = 0
 
   constructor(options: PassOptions, context: PassContext) {
     this.owned = options.owned
@@ -174,6 +177,7 @@ export class Pass {
     this.threads.add(thread)
     this.parts.set(part, { chunk, thread, stage: 'sent', bytes })
     this.#hold(bytes)
+    this.#holdBookkeeping(PART_OVERHEAD_BYTES)
     const blames = this.blamesIn(chunk)
     return { feed: this.id, part, topic, partition, baseOffset: chunk.baseOffset, states: chunk.states!.memory, blames }
   }
@@ -197,6 +201,7 @@ export class Pass {
     part.stage = stage
     if (stage === 'finished') {
       this.parts.delete(id)
+      this.#holdBookkeeping(-PART_OVERHEAD_BYTES)
       this.#close(part.chunk)
     }
     this.#dispatcher.update?.()
@@ -235,7 +240,7 @@ export class Pass {
     this.#queued.clear()
     this.parts.clear()
     this.#hold(-this.#heldBytes)
-    this.#holdStates(-this.#stateBytes)
+    this.#holdBookkeeping(-this.#bookkeepingBytes)
     this.#dispatcher.update?.()
     this.#announceChange()
   }
@@ -266,7 +271,7 @@ export class Pass {
     if (commits.sync) await abortable(commits.quiet(), this.signal)
     await this.until(() => !this.broken)
     this.#options.suspects.mark(open, this.progress.activate(open))
-    this.#holdStates(open.span)
+    this.#holdBookkeeping(open.span)
     this.#inThread = chunk
     await this.#dispatcher.dispatch(chunk, open)
     this.signal.throwIfAborted()
@@ -279,7 +284,7 @@ export class Pass {
 
   #close(chunk: OpenChunk): void {
     if (!this.progress.close(chunk)) return
-    this.#holdStates(-chunk.span)
+    this.#holdBookkeeping(-chunk.span)
     this.#context.commits.chunkFinished()
   }
 
@@ -290,8 +295,8 @@ export class Pass {
     this.#context.inflated.charge(this, this.ceilings.has('pause') ? 0 : this.#heldBytes)
   }
 
-  #holdStates(bytes: number): void {
-    this.#stateBytes += bytes
+  #holdBookkeeping(bytes: number): void {
+    this.#bookkeepingBytes += bytes
     this.owned.hold(bytes)
   }
 
