@@ -58,7 +58,7 @@ function addRun(program: Command): void {
     .option('--max-buffered-bytes <n>', 'the budget for fetched records', parse.positiveNumber)
     .option(
       '--preload <module>',
-      'a ./file or a package that every thread, the main one too, imports first; may be repeated',
+      'a file or a package that every thread, the main one too, imports first; may be repeated',
       parse.repeated,
     )
     .optionsGroup('Failures:')

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url'
 import { planOf } from '@heddle/workers/plan'
-import { expect, test, vi } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { createProgram } from '../src/program.ts'
 import { runCommand } from '../src/run/run-command.ts'
 import { runOptions } from '../src/run/run-options.ts'
@@ -47,6 +47,14 @@ test.each([
   ['--pattern a.* --topic a', /--pattern.*cannot be used with.*--topic/],
 ])('%s is refused', async (flags, message) => {
   await expect(planFor(flags.split(' '))).rejects.toThrow(message)
+})
+
+test('--preload takes a file without ./, as the handler argument does, and still takes a package', async () => {
+  const before = process.cwd()
+  process.chdir(import.meta.dirname)
+  onTestFinished(() => process.chdir(before))
+  const { preload } = await planFor(['--preload', 'chromium.ts', '--preload', 'commander'])
+  expect(preload).toEqual([String(modules[0]), expect.stringContaining('/node_modules/commander/')])
 })
 
 test('a missing handler file is asked for in the command’s own terms', async () => {

@@ -1,4 +1,5 @@
 import { randomInt } from 'node:crypto'
+import { statSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { availableParallelism } from 'node:os'
 import { resolve } from 'node:path'
@@ -148,10 +149,14 @@ function uncloneablePath(value: unknown, seen = new Set<unknown>()): string {
   return ''
 }
 
-/** Paths and package names count from the working directory, as for Node's `--import`. */
+/** Paths and package names count from the working directory. A file there needs no `./`. */
 export function moduleUrl(module: string | URL): string {
   try {
-    return toFileUrl(module) ?? pathToFileURL(createRequire(resolve('index.js')).resolve(String(module))).href
+    const url = toFileUrl(module)
+    if (url !== undefined) return url
+    const name = String(module)
+    const isLocal = statSync(name, { throwIfNoEntry: false })?.isFile()
+    return pathToFileURL(createRequire(resolve('index.js')).resolve(isLocal ? resolve(name) : name)).href
   } catch (cause) {
     throw invalidOption(`The module ${module} in \`preload\` was not found: ${messageOf(cause).split('\n')[0]}`, {
       cause,
