@@ -26,6 +26,11 @@ describe('--config', () => {
     expect(kafka).toEqual({ 'bootstrap.servers': 'a:1,b:2', 'client.id': 'café', 'sasl.password': 'a=b#c' })
   })
 
+  test('a comment may be in Latin-1, as Java’s own files are', async () => {
+    const config = file('client.properties', Buffer.from('# für Zürich\n# café\nbootstrap.servers=a:1', 'latin1'))
+    expect((await gatherOptions({ config })).kafka).toEqual({ 'bootstrap.servers': 'a:1' })
+  })
+
   test('a flag overrides -X, and -X overrides the file, under either client’s spelling', async () => {
     const config = file('kcat.conf', 'metadata.broker.list=file:1\ngroup.id=file\nfetch.wait.max.ms=1\nclient.id=file')
     const { kafka } = await gatherOptions({
@@ -60,12 +65,12 @@ describe('--config', () => {
     [
       'a file that is not UTF-8',
       () => ({ config: file('a.properties', Buffer.from('sasl.password=é', 'latin1')) }),
-      /not valid for encoding utf-8/,
+      /a\.properties: the value of sasl\.password is not UTF-8\. Save the file as UTF-8\.$/,
     ],
     [
       'a UTF-16 file',
       () => ({ config: file('a.properties', Buffer.from('\ufeffa=b', 'utf16le')) }),
-      /not valid for encoding utf-8/,
+      /a\.properties: a name is not UTF-8\. Save the file as UTF-8\.$/,
     ],
     ['a JSON file', () => ({ config: file('a.json', '{ "brokers": ["a:1"] }') }), /not JSON, YAML or TOML/],
     ['a YAML file', () => ({ config: file('a.yml', 'brokers: [a:1]') }), /not JSON, YAML or TOML/],

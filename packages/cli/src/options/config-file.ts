@@ -28,7 +28,12 @@ async function readPropertiesFile(path: string): Promise<Record<string, string>>
   if (/\.(json|ya?ml|toml)$/i.test(path)) {
     throw new Error('it must be a properties file or a TypeScript or JavaScript module, not JSON, YAML or TOML')
   }
-  const text = new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path))
+  const properties = Object.entries(getProperties(new TextDecoder().decode(await readFile(path))))
+  // Bytes that are not UTF-8 become U+FFFD, which does no harm in a comment, but would change a password.
+  for (const [name, value] of properties) {
+    if (name.includes('\ufffd')) throw new Error('a name is not UTF-8. Save the file as UTF-8.')
+    if (value.includes('\ufffd')) throw new Error(`the value of ${name} is not UTF-8. Save the file as UTF-8.`)
+  }
   // Kafka's own clients trim each value, passwords too.
-  return Object.fromEntries(Object.entries(getProperties(text)).map(([name, value]) => [name, value.trim()]))
+  return Object.fromEntries(properties.map(([name, value]) => [name, value.trim()]))
 }
