@@ -15,6 +15,7 @@ describe.concurrent('heddle', () => {
     ['run a.ts --treads 2', /unknown option '--treads'\s+\(Did you mean --threads\?\)/],
     ['run a.ts --threads two', /--threads.*whole number/],
     ['run a.ts --password=hunter2', /unknown option '--password'/],
+    ['lag -X sasl.password hunter2', /too many arguments/],
     ['lga', /Did you mean lag/],
     ['dlq list', /--topic/],
   ])('%s is refused with a code and the cause', async ([line, cause], context) => {
