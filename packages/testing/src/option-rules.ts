@@ -14,6 +14,7 @@ export const isObject = (value: unknown): value is object =>
 export const object: Rule = ['an object', isObject]
 export const anything: Rule = ['anything', () => true]
 export const text: Rule = ['a string', (value) => typeof value === 'string']
+export const duration: Rule = ['a number from 0', (value) => typeof value === 'number' && value >= 0]
 export const flag: Rule = ['true or false', (value) => typeof value === 'boolean']
 export const deserializer: Rule = ['a deserializer, such as json() or string()', isDeserializer]
 export const oneOf = (...values: string[]): Rule => [
@@ -25,12 +26,17 @@ export function invalidOption(message: string, options?: ErrorOptions): HeddleEr
   return new HeddleError('HEDDLE_INVALID_OPTION', message, options)
 }
 
+export function checkArgument(value: unknown, [expected, accepts]: Rule, name: string): void {
+  if (!accepts(value)) throw invalidOption(`${name} must be ${expected}.`)
+}
+
 export function checkOptions(options: object, rules: Record<string, Rule>, owner: string): void {
+  if (!isObject(options))
+    throw invalidOption(`${owner}'s options must be an object, with any of ${Object.keys(rules).join(', ')}.`)
   for (const [name, value] of Object.entries(options)) {
     if (!Object.hasOwn(rules, name))
       throw invalidOption(`${owner} has no option '${name}'. It has ${Object.keys(rules).join(', ')}.`)
-    const [expected, accepts] = rules[name]!
-    if (value !== undefined && !accepts(value)) throw invalidOption(`${owner}'s option '${name}' must be ${expected}.`)
+    if (value !== undefined) checkArgument(value, rules[name]!, `${owner}'s option '${name}'`)
   }
 }
 

@@ -16,13 +16,14 @@ const rules: Record<keyof RunHandlerOptions, Rule> = {
 /** Runs a handler on these records in this thread, with no broker, through the processor's own decoding and retries. */
 export async function runHandler(
   handler: AnyHandler,
-  records: readonly HandlerInput[],
+  records: Iterable<HandlerInput>,
   options: RunHandlerOptions = {},
 ): Promise<HandlerRun> {
   checkOptions(options, rules, 'runHandler')
   checkRecordList(records)
-  for (const record of records) checkRecord(record)
+  const list = [...records]
+  for (const record of list) checkRecord(record)
   // Loaded on first use, so that a test which only starts a broker does not pay for it.
   const runner = await import('@heddle/workers/run-handler')
-  return runner.runHandler(handler, records, options)
+  return runner.runHandler(handler, list, options)
 }

@@ -136,3 +136,18 @@ test('a misspelt request or error is refused, and a fault that is never met time
     code: 'HEDDLE_WAIT_TIMEOUT',
   })
 })
+
+test.each([
+  ['a misspelt filter', (broker) => broker.faults.drop({ api: 'Fetch', count: 3 }), /no option 'count'.*times/],
+  ['node 0', (broker) => broker.faults.drop({ api: 'Fetch', nodeId: 0 }), /'nodeId' must be a whole number from 1/],
+  ['a delay with no time', (broker) => broker.faults.delay('Fetch', 'request'), /'ms' must be a number/],
+  ['a throttle with no time', (broker) => broker.faults.throttle('Fetch'), /'ms' must be a whole number/],
+  ['a bare node for a coordinator', (broker) => broker.moveCoordinator('g', 1), /must be an object.*nodeId/],
+  ['a bare count for a wait', (broker) => broker.read('t', 3), /must be an object.*count/],
+])('%s is refused, since the test would run without its fault or its wait', async (_, mistake, message) => {
+  const { broker } = await setUp()
+  await expect(async () => mistake(broker)).rejects.toMatchObject({
+    code: 'HEDDLE_INVALID_OPTION',
+    message: expect.stringMatching(message),
+  })
+})

@@ -116,3 +116,8 @@ test('clean-ups are awaited after the records have run out of time', async () =>
   await expect(runHandler(handler, [{}], { timeoutMs: 50 })).rejects.toMatchObject({ code: 'HEDDLE_WAIT_TIMEOUT' })
   expect(cleaned).toBe(true)
 })
+
+test('the records may be any iterable, as for broker.produce', async () => {
+  const handler = { handle: ({ value }, { emit }) => emit({ topic: 'out', value }) }
+  expect(texts((await runHandler(handler, numbered(2).values())).outputs)).toEqual(['0', '1'])
+})

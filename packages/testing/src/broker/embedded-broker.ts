@@ -10,7 +10,7 @@ import { Batch } from '../log/batch.ts'
 import { encodeBatches, type ProduceOptions, type TestRecord } from '../log/encode-batches.ts'
 import type { PartitionLog } from '../log/partition-log.ts'
 import type { Topic, TopicOptions } from '../log/topics.ts'
-import { checkOptions, deserializer, invalidOption, isObject } from '../option-rules.ts'
+import { checkOptions, deserializer, duration, invalidOption, isObject, whole } from '../option-rules.ts'
 import type { ReplyOf } from '../protocol/apis.ts'
 import type { Refusal } from '../protocol/kafka-errors.ts'
 import { type BrokerOptions, checkBrokerOptions, checkTopicOptions } from './broker-options.ts'
@@ -166,7 +166,9 @@ export class EmbeddedBroker implements AsyncDisposable {
   }
 
   /** Moves the group, by default to the next node, which answers that it is loading for `loadingMs`. */
-  moveCoordinator(groupId: string, { nodeId, loadingMs = 0 }: { nodeId?: number; loadingMs?: number } = {}): void {
+  moveCoordinator(groupId: string, options: { nodeId?: number; loadingMs?: number } = {}): void {
+    checkOptions(options, { nodeId: whole(1), loadingMs: duration }, 'moveCoordinator')
+    const { nodeId, loadingMs = 0 } = options
     this.#cluster.moveCoordinator(groupId, this.#target(nodeId, this.#cluster.coordinatorOf(groupId)), loadingMs)
   }
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { HeddleError } from '@heddle/core/errors'
-import { type Rule, whole } from '../option-rules.ts'
+import { duration, type Rule, whole } from '../option-rules.ts'
 
 export interface WaitOptions {
   /** Default 10 seconds. */
@@ -9,7 +9,7 @@ export interface WaitOptions {
 }
 
 export const waitRules: Record<keyof WaitOptions, Rule> = {
-  timeoutMs: ['a number from 0', (value) => typeof value === 'number' && value >= 0],
+  timeoutMs: duration,
   signal: ['an AbortSignal', (value) => value instanceof AbortSignal],
 }
 

@@ -59,7 +59,6 @@ export class ArmedFault<Name extends ApiName> implements Fault<Name> {
     this.#stage = stage
     this.#action = action
     this.#closed = closed
-    // Any number of connections may wait on one fault.
   }
 
   async apply(stage: Stage, candidate: LiveExchange): Promise<void> {

@@ -1,5 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { invalidOption } from '../option-rules.ts'
+import { MAX_TIMER_MS } from '@heddle/core/waits'
+import {
+  anything,
+  checkArgument,
+  checkOptions,
+  duration,
+  invalidOption,
+  type Rule,
+  text,
+  whole,
+} from '../option-rules.ts'
 import { type ApiName, apiNames, type ReplyOf } from '../protocol/apis.ts'
 import { KafkaError, type KafkaErrorName } from '../protocol/kafka-errors.ts'
 import {
@@ -13,11 +23,16 @@ import {
   type Stage,
 } from './fault.ts'
 
-/** The longest that a timer can be set for. */
-const FOREVER_MS = 2 ** 31 - 1
+const filterRules: Record<keyof RequestFilter<ApiName>, Rule> = {
+  api: anything,
+  nodeId: whole(1),
+  clientId: text,
+  when: ['a function', (value) => typeof value === 'function'],
+  times: ['a whole number, or Infinity', (value) => value === Infinity || whole(0)[1](value)],
+}
 
 export function pause(ms: number, signal: AbortSignal): Promise<void> {
-  return sleep(Math.min(ms, FOREVER_MS), undefined, { signal }).catch(() => undefined)
+  return sleep(Math.min(ms, MAX_TIMER_MS), undefined, { signal }).catch(() => undefined)
 }
 
 function filterOf<Name extends ApiName>(match: Match<Name>): RequestFilter<Name> {
@@ -35,13 +50,14 @@ export class Faults {
 
   /** Later requests on the same connection wait behind it, as they do in Kafka. */
   delay<Name extends ApiName>(match: Match<Name>, ms: number, stage: Stage = 'reply'): Fault<Name> {
+    checkArgument(ms, duration, "A delay's 'ms'")
     // It runs its course even if the client hangs up: a request that lands after its sender gave up is a case to test.
     return this.#arm(match, stage, (_, removed) => pause(ms, removed))
   }
 
   /** Keeps the reply, or the request, until the fault is removed. */
   hold<Name extends ApiName>(match: Match<Name>, stage: Stage = 'reply'): Fault<Name> {
-    return this.delay(match, FOREVER_MS, stage)
+    return this.delay(match, Infinity, stage)
   }
 
   /** Answers with the error, for every partition or group asked about, and does nothing else. */
@@ -77,6 +93,7 @@ export class Faults {
 
   /** Replies with this throttle time, and then ignores the connection for as long. */
   throttle<Name extends ApiName>(match: Match<Name>, ms: number): Fault<Name> {
+    checkArgument(ms, whole(0), "A throttle's 'ms'")
     return this.#arm(match, 'reply', (exchange) => {
       Object.assign(exchange.reply!, { throttleTimeMs: ms })
       exchange.muteMs = ms
@@ -115,6 +132,7 @@ export class Faults {
 
   #arm<Name extends ApiName>(match: Match<Name>, stage: Stage, action: Action<Name>): Fault<Name> {
     const filter = filterOf(match)
+    checkOptions(filter, filterRules, 'A fault')
     if (!apiNames.includes(filter.api))
       throw invalidOption(`The broker has no request '${filter.api}'. It has ${apiNames.join(', ')}.`)
     if (stage !== 'request' && stage !== 'reply') throw invalidOption("A fault's stage is 'request' or 'reply'.")
