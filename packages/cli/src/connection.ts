@@ -18,17 +18,20 @@ import type { UncheckedOptions } from './options/config-file.ts'
 /** One `--config` file serves every command, so the processor's options are allowed here, and have no effect. */
 export function clientConfig(options: UncheckedOptions): ClientConfig {
   const unused = Object.fromEntries(Object.keys(processorOptions.shape).map((name) => [name, z.unknown().optional()]))
-  return resolveClientConfig(parseOptions(z.strictObject({ ...unused, ...clientOptionsShape }), options))
+  const config = resolveClientConfig(parseOptions(z.strictObject({ ...unused, ...clientOptionsShape }), options))
+  // Asking for a ledger would create it uncompacted, and retention would then make a replay send everything again.
+  return { ...config, kafka: { ...config.kafka, 'allow.auto.create.topics': false } }
 }
 
-/** Connects, runs `work`, and closes whatever comes of it. */
+/** Connects, runs `work`, and closes whatever comes of it. `signal` ends only the wait to connect. */
 export async function withCluster<Result>(
   config: ClientConfig,
   work: (cluster: Cluster) => Promise<Result>,
+  signal?: AbortSignal,
 ): Promise<Result> {
   const cluster = new Cluster(config)
   try {
-    await cluster.connect()
+    await cluster.connect([], signal)
     return await work(cluster)
   } finally {
     cluster.close()

@@ -29,7 +29,7 @@ export async function demoCommand(flags: DemoFlags, signal: AbortSignal): Promis
     const { 'group.id': _, 'group.instance.id': __, 'auto.offset.reset': ___, ...properties } = kafka ?? {}
     const client = { brokers, tls, sasl, kafka: properties, logger: createLogger('warn') } as HandOverPlan['client']
     const plan = { client, records: flags.records, historyFolder, signal, say }
-    const result = await withCluster(clientConfig(client), (cluster) => perform(cluster, plan))
+    const result = await withCluster(clientConfig(client), (cluster) => perform(cluster, plan), signal)
     say('Checking every order against the log')
     report(result, checkHistory(await readHistory(historyFolder)), flags.json)
   } catch (error) {

@@ -2,6 +2,7 @@ import type { Cluster } from '@heddle/core/cluster/cluster'
 import type { TopicMetadata } from '@heddle/core/cluster/cluster-view'
 import { invalidOption } from '@heddle/core/config/parse-options'
 import type { KafkaRecord } from '@heddle/core/records/record'
+import { abortable } from '@heddle/core/waits'
 import { createTopic, findTopic } from '../connection.ts'
 import type { RecordWriter } from '../record-writer.ts'
 import { toJson } from '../terminal/format.ts'
@@ -13,20 +14,20 @@ import { type LedgerEntry, ledgerEntry, ReplayedOffsets, toRanges } from './repl
  * commit metadata is too small for them, and Kafka forgets an idle group's offsets after a week.
  */
 export class Ledger {
+  readonly name: string
   readonly #cluster: Cluster
   readonly #deadLetters: TopicMetadata
-  readonly #name: string
 
   constructor(cluster: Cluster, deadLetters: TopicMetadata, name = `${deadLetters.name}.replayed`) {
     this.#cluster = cluster
     this.#deadLetters = deadLetters
-    this.#name = name
+    this.name = name
   }
 
-  async read(): Promise<ReplayedOffsets> {
-    const topic = await findTopic(this.#cluster, this.#name)
+  async read(stop?: AbortSignal): Promise<ReplayedOffsets> {
+    const topic = await abortable(findTopic(this.#cluster, this.name), stop)
     const entries: LedgerEntry[] = []
-    for await (const record of topic ? readTopic(this.#cluster, topic) : []) {
+    for await (const record of topic ? readTopic(this.#cluster, topic, stop) : []) {
       const entry = this.#parse(record)
       const { name, id } = this.#deadLetters
       if (entry.topic === name && (!entry.topicId || !id || entry.topicId === id)) entries.push(entry)
@@ -36,8 +37,8 @@ export class Ledger {
 
   /** Creates the topic and proves that it can be written, so that nothing is resent which could not be recorded. */
   async open(writer: RecordWriter): Promise<void> {
-    if (!(await findTopic(this.#cluster, this.#name))) {
-      await createTopic(this.#cluster, this.#name, 1, { 'cleanup.policy': 'compact' })
+    if (!(await findTopic(this.#cluster, this.name))) {
+      await createTopic(this.#cluster, this.name, 1, { 'cleanup.policy': 'compact' })
     }
     await this.#write(writer, [{ partition: 0, ranges: [] }])
   }
@@ -55,7 +56,7 @@ export class Ledger {
     const { name: topic, id: topicId = null } = this.#deadLetters
     return writer.write(
       entries.map(({ partition, ranges }) => ({
-        topic: this.#name,
+        topic: this.name,
         // No two entries with offsets share a key, so compaction removes none of them.
         key: [topic, topicId, partition, ranges[0]?.[0], ranges.at(-1)?.[1]].join(' '),
         value: toJson({ topic, topicId, partition, ranges }),
@@ -68,7 +69,7 @@ export class Ledger {
       return ledgerEntry.parse(JSON.parse(String(value)))
     } catch {
       throw invalidOption(
-        `Topic "${this.#name}" is not a replay ledger: see its record ${partition}:${offset}. Name another with --ledger.`,
+        `Topic "${this.name}" is not a replay ledger: see its record ${partition}:${offset}. Name another with --ledger.`,
       )
     }
   }

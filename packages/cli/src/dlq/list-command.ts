@@ -19,7 +19,8 @@ export async function listCommand(flags: ListFlags): Promise<void> {
       if (flags.pending && letter.replayed) continue
       if (flags.json) print(toJson(letterJson(letter, values)))
       else rows.push(letterRow(letter, values))
-      if (++shown === flags.limit) break
+      // A reader such as `head` closes the pipe once it has enough.
+      if (++shown === flags.limit || process.stdout.errored) break
     }
   })
   if (!flags.json) print(`${shown > 0 ? `${letterTable(rows, values)}\n\n` : ''}${counted(shown, 'dead letter')}`)

@@ -9,13 +9,18 @@ import { rawRecord } from '@heddle/core/records/record-decoder'
 import { ChunkSource } from '@heddle/core/source/chunk-source'
 import type { OwnedPartition } from '@heddle/core/source/owned-partition'
 import { partitionName } from '@heddle/core/topic-partition'
+import { abortable } from '@heddle/core/waits'
 import { logRanges } from '../connection.ts'
 
 /**
  * What the topic holds now, outside any group. It reads one partition after another, so that a dry run and the run
- * after it agree on which records come first.
+ * after it agree on which records come first. Once `stop` aborts, it throws that signal's reason.
  */
-export async function* readTopic(cluster: Cluster, topic: TopicMetadata): AsyncGenerator<KafkaRecord> {
+export async function* readTopic(
+  cluster: Cluster,
+  topic: TopicMetadata,
+  stop?: AbortSignal,
+): AsyncGenerator<KafkaRecord> {
   const { config } = cluster
   const limits = { checkCrcs: config.kafka['check.crcs'], maxInflatedBatchBytes: config.maxInflatedBatchBytes }
   const changes = new EventEmitter()
@@ -39,7 +44,7 @@ export async function* readTopic(cluster: Cluster, topic: TopicMetadata): AsyncG
     return undefined
   }
 
-  const ranges = await logRanges(cluster, [topic])
+  const ranges = await abortable(logRanges(cluster, [topic]), stop)
   const nothing = async (): Promise<void> => {}
   // A long fetch at the end of one partition would hold up the first fetch of the next.
   const kafka = { ...config.kafka, 'fetch.max.wait.ms': 20 }
@@ -60,9 +65,10 @@ export async function* readTopic(cluster: Cluster, topic: TopicMetadata): AsyncG
   try {
     for (const { start, end, ...partition } of ranges) {
       if (start >= end) continue
-      await source.assign([partition])
+      await abortable(source.assign([partition]), stop)
       const owned = source.partitions[0]!
-      for (let chunk = await nextChunk(owned, end); chunk; chunk = await nextChunk(owned, end)) {
+      const next = (): Promise<Chunk | undefined> => abortable(nextChunk(owned, end), stop)
+      for (let chunk = await next(); chunk; chunk = await next()) {
         const reader = new ChunkReader(chunk, limits)
         for (let segment = reader.next(); segment; segment = reader.next()) {
           for (let i = 0; i < segment.count && segment.offset(i) < end; i++) yield rawRecord(segment, i)

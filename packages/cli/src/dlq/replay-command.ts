@@ -1,5 +1,7 @@
 import type { Cluster } from '@heddle/core/cluster/cluster'
+import { invalidOption } from '@heddle/core/config/parse-options'
 import { HeddleError, messageOf } from '@heddle/core/errors'
+import { abortable } from '@heddle/core/waits'
 import { clientConfig, requireTopic, withCluster } from '../connection.ts'
 import { gatherOptions } from '../options/gather-options.ts'
 import { count, counted, print, toJson } from '../terminal/format.ts'
@@ -13,52 +15,76 @@ interface ReplayFlags extends DlqFlags {
   dryRun?: boolean
 }
 
-export async function replayCommand(flags: ReplayFlags, signal: AbortSignal): Promise<void> {
-  await withCluster(clientConfig(await gatherOptions(flags)), (cluster) => replay(cluster, flags, signal))
+interface Outcome {
+  replayed: number
+  alreadyReplayed: number
+  /** The rows of a dry run. */
+  readonly planned: Cell[][]
+  readonly failed: { id: string; reason: string }[]
 }
 
-async function replay(cluster: Cluster, flags: ReplayFlags, signal: AbortSignal): Promise<void> {
-  const { dryRun = false } = flags
-  if (flags.to !== undefined) await requireTopic(cluster, flags.to)
-  const { ledger, letters } = await selectDeadLetters(cluster, flags)
-  const resender = new Resender(cluster, ledger, flags.to)
+export async function replayCommand(flags: ReplayFlags, signal: AbortSignal): Promise<void> {
+  const config = clientConfig(await gatherOptions(flags))
+  const outcome: Outcome = { replayed: 0, alreadyReplayed: 0, planned: [], failed: [] }
+  try {
+    await withCluster(config, (cluster) => replay(cluster, flags, outcome, signal), signal)
+  } catch (error) {
+    if (!signal.aborted || error !== signal.reason) {
+      if (outcome.replayed + outcome.failed.length > 0) report(outcome, flags, signal.aborted)
+      throw error
+    }
+  }
+  report(outcome, flags, signal.aborted)
+  if (outcome.failed.length > 0) throw replayFailure(outcome.failed)
+}
 
-  const planned: Cell[][] = []
-  const failed: { id: string; reason: string }[] = []
+/** Fills in `outcome` with what was done, also when it throws. */
+async function replay(cluster: Cluster, flags: ReplayFlags, outcome: Outcome, signal: AbortSignal): Promise<void> {
+  const { ledger, letters } = await selectDeadLetters(cluster, flags, signal)
+  if (flags.to === flags.topic || flags.to === ledger.name) {
+    throw invalidOption(
+      `--to names ${flags.to}, which the replay itself reads. Name the topic that is to get the records.`,
+    )
+  }
+  if (flags.to !== undefined) await abortable(requireTopic(cluster, flags.to), signal)
+  const resender = new Resender(cluster, ledger, flags.to, signal)
+
   let taken = 0
-  let alreadyReplayed = 0
   try {
     for await (const letter of letters) {
-      if (signal.aborted || taken === flags.limit) break
       if (letter.replayed) {
-        alreadyReplayed++
+        outcome.alreadyReplayed++
         continue
       }
-      const resend = await resender
-        .prepare(letter)
-        .catch((error) => void failed.push({ id: letter.id, reason: messageOf(error) }))
+      const resend = await abortable(resender.prepare(letter), signal).catch((error) => {
+        signal.throwIfAborted()
+        outcome.failed.push({ id: letter.id, reason: messageOf(error) })
+      })
       if (resend === undefined) continue
-      taken++
-      if (dryRun) planned.push(letterRow(letter, false))
+      if (flags.dryRun) outcome.planned.push(letterRow(letter, false))
       else await resender.add(resend)
+      if (++taken === flags.limit) break
     }
     await resender.flush()
   } finally {
-    const replayed = dryRun ? taken : resender.resent
-    if (flags.json) {
-      const ids = dryRun ? planned.map(([id]) => id) : undefined
-      print(toJson({ dryRun, replayed, alreadyReplayed, failed, interrupted: signal.aborted, ids }))
-    } else {
-      if (planned.length > 0) print(`${letterTable(planned, false)}\n`)
-      const earlier = alreadyReplayed > 0 ? ` Left out ${count(alreadyReplayed)} replayed before.` : ''
-      const rest = signal.aborted ? ' Interrupted: run it again for the rest.' : ''
-      print(`${dryRun ? 'Would replay' : 'Replayed'} ${counted(replayed, 'dead letter')}.${earlier}${rest}`)
-    }
+    outcome.replayed = flags.dryRun ? taken : resender.resent
   }
-  if (failed.length > 0) throw replayFailure(failed)
 }
 
-function replayFailure(failed: readonly { id: string; reason: string }[]): HeddleError {
+function report(outcome: Outcome, { dryRun = false, json }: ReplayFlags, interrupted: boolean): void {
+  const { replayed, alreadyReplayed, planned, failed } = outcome
+  if (json) {
+    const ids = dryRun ? planned.map(([id]) => id) : undefined
+    print(toJson({ dryRun, replayed, alreadyReplayed, failed, interrupted, ids }))
+    return
+  }
+  if (planned.length > 0) print(`${letterTable(planned, false)}\n`)
+  const earlier = alreadyReplayed > 0 ? ` Left out ${count(alreadyReplayed)} replayed before.` : ''
+  const rest = interrupted ? ' Interrupted: run it again for the rest.' : ''
+  print(`${dryRun ? 'Would replay' : 'Replayed'} ${counted(replayed, 'dead letter')}.${earlier}${rest}`)
+}
+
+function replayFailure(failed: Outcome['failed']): HeddleError {
   const reasons = [...Map.groupBy(failed, ({ reason }) => reason)]
     .slice(0, 10)
     .map(

@@ -2,9 +2,11 @@ import type { Cluster } from '@heddle/core/cluster/cluster'
 import type { TopicMetadata } from '@heddle/core/cluster/cluster-view'
 import { HeddleError } from '@heddle/core/errors'
 import type { EncodedOutput } from '@heddle/core/records/write/index'
+import { abortable } from '@heddle/core/waits'
 import { withoutDeadLetterHeaders } from '@heddle/workers/failures/dead-letter-headers'
 import { requireTopic } from '../connection.ts'
 import { RecordWriter } from '../record-writer.ts'
+import { counted } from '../terminal/format.ts'
 import { type DeadLetter, REPLAYS_HEADER } from './dead-letter.ts'
 import type { Ledger } from './ledger.ts'
 
@@ -25,16 +27,18 @@ export class Resender {
   readonly #ledger: Ledger
   readonly #writer: RecordWriter
   readonly #to: string | undefined
+  readonly #stop: AbortSignal
   readonly #topics = new Map<string, Promise<TopicMetadata>>()
   #window: Resend[] = []
   #windowBytes = 0
   #opened: Promise<void> | undefined
 
-  constructor(cluster: Cluster, ledger: Ledger, to: string | undefined) {
+  constructor(cluster: Cluster, ledger: Ledger, to: string | undefined, stop: AbortSignal) {
     this.#cluster = cluster
     this.#ledger = ledger
     this.#writer = new RecordWriter(cluster)
     this.#to = to
+    this.#stop = stop
   }
 
   /** Writes nothing. Throws if this dead letter has nowhere to go, or is too large. */
@@ -62,8 +66,10 @@ export class Resender {
     this.#window = []
     this.#windowBytes = 0
     if (window.length === 0) return
+    this.#stop.throwIfAborted()
     this.#opened ??= this.#ledger.open(this.#writer)
-    await this.#opened
+    // A stop is obeyed up to here. What has been sent must be recorded, or the next replay would send it again.
+    await abortable(this.#opened, this.#stop)
 
     const accepted = new Set<EncodedOutput>()
     try {
@@ -72,9 +78,23 @@ export class Resender {
         accepted,
       )
     } finally {
-      const sent = window.filter(({ output }) => accepted.has(output)).map(({ letter }) => letter.record)
-      await this.#ledger.add(this.#writer, sent)
-      this.resent += sent.length
+      await this.#record(window.filter(({ output }) => accepted.has(output)).map(({ letter }) => letter))
     }
+  }
+
+  async #record(sent: readonly DeadLetter[]): Promise<void> {
+    if (sent.length === 0) return
+    try {
+      await this.#ledger.add(
+        this.#writer,
+        sent.map(({ record }) => record),
+      )
+    } catch (cause) {
+      if (!(cause instanceof HeddleError)) throw cause
+      const which = `${counted(sent.length, 'dead letter')}, between ${sent[0]!.id} and ${sent.at(-1)!.id}`
+      const message = `Sent ${which}, which the next replay may send again: the ledger could not be written.`
+      throw new HeddleError(cause.code, `${message} ${cause.message}`, { cause })
+    }
+    this.resent += sent.length
   }
 }

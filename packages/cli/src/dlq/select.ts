@@ -1,4 +1,5 @@
 import type { Cluster } from '@heddle/core/cluster/cluster'
+import { abortable } from '@heddle/core/waits'
 import { requireTopic } from '../connection.ts'
 import type { ConnectionFlags } from '../options/gather-options.ts'
 import { type DeadLetter, type Filters, matches, toDeadLetter } from './dead-letter.ts'
@@ -18,13 +19,13 @@ export interface Selection {
   readonly letters: AsyncIterable<DeadLetter>
 }
 
-export async function selectDeadLetters(cluster: Cluster, flags: DlqFlags): Promise<Selection> {
-  const topic = await requireTopic(cluster, flags.topic)
+export async function selectDeadLetters(cluster: Cluster, flags: DlqFlags, stop?: AbortSignal): Promise<Selection> {
+  const topic = await abortable(requireTopic(cluster, flags.topic), stop)
   const ledger = new Ledger(cluster, topic, flags.ledger)
-  const replayed = await ledger.read()
+  const replayed = await ledger.read(stop)
 
   async function* letters(): AsyncGenerator<DeadLetter> {
-    for await (const record of readTopic(cluster, topic)) {
+    for await (const record of readTopic(cluster, topic, stop)) {
       const letter = toDeadLetter(record, replayed.has(record.partition, record.offset))
       if (matches(letter, flags)) yield letter
     }

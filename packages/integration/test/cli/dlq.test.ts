@@ -143,6 +143,18 @@ describe('dlq replay', () => {
     expect(await resent()).toEqual([])
   })
 
+  test('--to may name neither the dead-letter topic nor its ledger', async () => {
+    const { dlt, dlq, replay, list } = await setUp((make) => [make(), make()])
+    await replay('--limit', '1')
+    for (const to of [dlt, `${dlt}.replayed`]) {
+      await expect(dlq('replay', '--to', to)).rejects.toMatchObject({
+        code: 'HEDDLE_INVALID_OPTION',
+        message: expect.stringContaining('--to'),
+      })
+    }
+    expect(await list('--pending')).toMatchObject([{ id: '0:1' }])
+  })
+
   test('when one destination refuses, what the others accepted is not sent again', async () => {
     const tiny = await rig.createTopic(1, { 'max.message.bytes': '100' })
     const { dlq, list, resent } = await setUp((make) => [

@@ -1,0 +1,105 @@
+import { demoCommand } from '@heddle/cli/demo/demo-command'
+import { listCommand } from '@heddle/cli/dlq/list-command'
+import { replayCommand } from '@heddle/cli/dlq/replay-command'
+import { startBroker } from '@heddle/testing'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { startChild } from '../../src/rig.ts'
+import { mainFile } from './heddle.ts'
+
+/** Each partition of `orders.dlt` holds `perPartition` dead letters from `orders`. */
+async function setUp({ perPartition = 2, ...options } = {}) {
+  const broker = await startBroker({ topics: { orders: 1, 'orders.dlt': 2 }, ...options })
+  onTestFinished(() => broker.close())
+  const headers = { 'kafka_dlt-original-topic': 'orders' }
+  for (const partition of [0, 1])
+    broker.produce('orders.dlt', Array(perPartition).fill({ partition, value: 'v', headers }))
+
+  const write = vi.spyOn(process.stdout, 'write').mockReturnValue(true)
+  onTestFinished(() => write.mockRestore())
+  const ctrlC = new AbortController()
+  const common = { brokers: broker.brokers, topic: 'orders.dlt', json: true }
+  const replay = async (flags = {}) => {
+    await replayCommand({ ...common, ...flags }, ctrlC.signal)
+    return JSON.parse(write.mock.lastCall[0])
+  }
+  return { broker, ctrlC, replay, list: (flags) => listCommand({ ...common, ...flags }) }
+}
+
+const fetchOf = (wanted) => ({
+  api: 'Fetch',
+  when: ({ request }) =>
+    request.topics.some(({ partitions }) => partitions.some(({ partition }) => partition === wanted)),
+})
+
+describe('Ctrl-C', { timeout: 10_000 }, () => {
+  test.for([
+    ['the first contact', 'Metadata'],
+    ['a topic’s description', { api: 'Metadata', when: ({ request }) => request.topics.length > 0 }],
+    ['offsets', 'ListOffsets'],
+    ['more dead letters', fetchOf(1)],
+  ])('ends a replay that waits for %s, and nothing more is sent', async ([, match]) => {
+    const { broker, ctrlC, replay } = await setUp()
+    const held = broker.faults.hold(match)
+    const replaying = replay()
+    await held.reached()
+    ctrlC.abort()
+    expect(await replaying).toMatchObject({ replayed: 0, failed: [], interrupted: true })
+    expect(await broker.read('orders')).toEqual([])
+  })
+
+  test('lets a write that is under way be recorded, and starts no other', async () => {
+    const { broker, ctrlC, replay } = await setUp({ perPartition: 600 })
+    const held = broker.faults.hold({ api: 'Produce', when: () => broker.partition('orders', 0).endOffset > 0n })
+    const replaying = replay()
+    await held.reached()
+    ctrlC.abort()
+    held.remove()
+    expect(await replaying).toMatchObject({ replayed: 500, interrupted: true })
+    expect(await broker.read('orders')).toHaveLength(500)
+  })
+
+  test('ends a demo whose cluster does not answer', async () => {
+    const { broker, ctrlC } = await setUp()
+    const held = broker.faults.hold('Metadata')
+    const demo = demoCommand({ brokers: broker.brokers, records: 10 }, ctrlC.signal)
+    await held.reached()
+    ctrlC.abort()
+    await expect(demo).resolves.toBeUndefined()
+  })
+})
+
+test('a replay reads no further than its --limit', async () => {
+  const { broker, replay } = await setUp()
+  const beyond = broker.faults.watch(fetchOf(1))
+  expect(await replay({ limit: 2 })).toMatchObject({ replayed: 2 })
+  expect(beyond.hits).toHaveLength(0)
+})
+
+test.runIf(process.platform !== 'win32')('a list reads no further once its reader has gone', async () => {
+  const { broker } = await setUp({ perPartition: 5000 })
+  const beyond = broker.faults.watch(fetchOf(1))
+  const list = [process.execPath, mainFile, 'dlq', 'list', '--brokers', broker.brokers[0], '--topic', 'orders.dlt']
+  const child = startChild('sh', ['-c', '"$@" --json | head -n 1', 'sh', ...list])
+  expect(JSON.parse(await child.output()).id).toBe('0:0')
+  expect(child.stderr).toBe('')
+  expect(beyond.hits).toHaveLength(0)
+})
+
+test('allow.auto.create.topics makes no topic, least of all a ledger that retention would empty', async () => {
+  const { broker, list, replay } = await setUp({ autoCreateTopics: true })
+  const property = ['allow.auto.create.topics=true']
+  await list({ property })
+  expect(broker.metadata().topics.map(({ name }) => name)).toEqual(['orders', 'orders.dlt'])
+  await expect(replay({ property, to: 'odrers' })).rejects.toMatchObject({ code: 'HEDDLE_UNKNOWN_TOPIC' })
+})
+
+test('a replay that cannot record what it has sent says so', async () => {
+  const { broker, replay } = await setUp()
+  const afterSending = () => broker.partition('orders', 0).endOffset > 0n
+  broker.faults.fail({ api: 'Produce', when: afterSending, times: Infinity }, 'TOPIC_AUTHORIZATION_FAILED')
+  await expect(replay()).rejects.toMatchObject({
+    code: 'HEDDLE_AUTHORIZATION',
+    message: expect.stringMatching(/^Sent 4 dead letters, between 0:0 and 1:1, .*send again.*orders\.dlt\.replayed/),
+  })
+  expect(await broker.read('orders')).toHaveLength(4)
+})
