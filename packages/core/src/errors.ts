@@ -86,7 +86,9 @@ export class HeddleError extends Error {
 
 /** The message of anything that can be thrown. An object may hold record contents, so it is named and not shown. */
 export function messageOf(error: unknown): string {
-  if (error instanceof Error) return error.message
+  // When every address of a host refuses a connection, Node throws one of these with no message.
+  if (error instanceof AggregateError && !error.message) return Array.from(error.errors ?? [], messageOf).join('; ')
+  if (error instanceof Error) return String(error.message)
   return typeof error === 'string' ? error : `${inspect(error, { depth: -1, customInspect: false })} was thrown`
 }
 

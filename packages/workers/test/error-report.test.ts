@@ -12,3 +12,8 @@ test.for([
   expect(messageOf(thrown)).toBe(message)
   expect(reportError(thrown)).toEqual({ name: 'Error', message })
 })
+
+test('an AggregateError with no message gives those of its errors', () => {
+  const refused = new AggregateError([new Error('refused by ::1'), new Error('refused by 127.0.0.1')])
+  expect(messageOf(refused)).toBe('refused by ::1; refused by 127.0.0.1')
+})

@@ -165,6 +165,13 @@ describe.concurrent('key order', () => {
     expect(s.of('done')).toHaveLength(20)
   })
 
+  test('with no ordering, a handler that has an orderBy draws one warning', async (t) => {
+    const s = await scene(t)
+    await s.produce([{ key: 'a', account: { id: 1 } }])
+    await s.runToEnd({ ordering: 'none', threads: 2, handler: byAccount })
+    expect(s.logs.filter((line) => JSON.stringify(line).includes('orderBy has no effect'))).toHaveLength(1)
+  })
+
   test('with no ordering, records of one key run at once', async (t) => {
     const s = await scene(t)
     await s.produce(range(30).map(() => ({ key: 'same', gate: 1 })))

@@ -2,6 +2,7 @@ import { isAbsolute } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import { isAsyncFunction, isGeneratorFunction } from 'node:util/types'
 import { HeddleError } from '@heddle/core/errors'
+import { isDeserializer } from '@heddle/core/records/deserializers'
 import type { AnyHandler, Handler } from './handler.ts'
 
 /** How a thread finds a handler: its file, and which of the file's handlers it is. */
@@ -84,7 +85,7 @@ export function checkHandler(candidate: unknown, subject: string): asserts candi
     throw invalidHandler(`${subject} has an orderBy that is async. It must return the key itself.`)
   }
   for (const part of parts) {
-    if (handler[part] !== undefined && typeof Object(handler[part]).deserialize !== 'function') {
+    if (handler[part] !== undefined && !isDeserializer(handler[part])) {
       throw invalidHandler(`${subject} has a ${part} that is not a deserializer, such as json() or string().`)
     }
   }

@@ -13,11 +13,12 @@ export interface ErrorReport {
 }
 
 export function reportError(error: unknown): ErrorReport {
-  if (!(error instanceof Error)) return { name: 'Error', message: messageOf(error).slice(0, MAX_MESSAGE_CHARS) }
+  const message = messageOf(error).slice(0, MAX_MESSAGE_CHARS)
+  if (!(error instanceof Error)) return { name: 'Error', message }
   const { code, cause } = error as NodeJS.ErrnoException
   return {
     name: nameOf(error),
-    message: ownOrInnerMessage(error).slice(0, MAX_MESSAGE_CHARS),
+    message,
     ...(code !== undefined && { code: String(code).slice(0, 100) }),
     ...(typeof error.stack === 'string' && { stack: error.stack.slice(0, MAX_STACK_CHARS) }),
     ...(cause instanceof Error && { causeName: nameOf(cause) }),
@@ -28,12 +29,6 @@ export function reviveError({ name, message, code, stack }: ErrorReport): Error 
   const known = code !== undefined && Object.hasOwn(errorCodes, code)
   const error = known ? new HeddleError(code as ErrorCode, message) : new Error(message)
   return Object.assign(error, { name, code, stack })
-}
-
-/** When every address of a host refuses a connection, Node throws an AggregateError with no message. */
-function ownOrInnerMessage(error: Error): string {
-  const inner = error instanceof AggregateError && Array.isArray(error.errors) ? error.errors : []
-  return String(error.message) || inner.map(messageOf).join('; ')
 }
 
 /** Most subclasses leave `name` as 'Error'. */

@@ -1,4 +1,4 @@
-import { HeddleError } from '@heddle/core/errors'
+import { HeddleError, messageOf } from '@heddle/core/errors'
 import type { TopicPartition } from '@heddle/core/topic-partition'
 import type { AnyHandler, HandlerLogger } from '../handler/handler.ts'
 import { reportError } from '../protocol/error-report.ts'
@@ -23,12 +23,14 @@ export class HandlerSet {
     const log = this.#log
     const defer = (cleanUp: () => unknown): void => void this.#cleanUps.push(cleanUp)
     for (const handler of new Set(allOf(routes))) {
+      if (thread === 0 && handler.orderBy !== undefined && settings.ordering === 'none') {
+        log.warn({}, "The handler's orderBy has no effect, and its records run in any order. Set ordering to 'key'.")
+      }
       try {
         const resources = await handler.setup?.({ config, thread, defer, log })
         this.#loaded.set(handler, new LoadedHandler(handler, resources, log, settings))
       } catch (cause) {
-        const { message } = reportError(cause)
-        throw new HeddleError('HEDDLE_SETUP_FAILED', `The handler's setup failed: ${message}`, { cause })
+        throw new HeddleError('HEDDLE_SETUP_FAILED', `The handler's setup failed: ${messageOf(cause)}`, { cause })
       }
     }
   }

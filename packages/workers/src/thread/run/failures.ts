@@ -157,7 +157,7 @@ async function askHandler(attempt: Attempt, index: number, { error }: Failure): 
     if (choice === undefined || errorChoices.includes(choice)) return choice
     throw new TypeError(`it must return one of ${errorChoices.join(', ')}, or undefined`)
   } catch (thrown) {
-    log.error({ error: reportError(thrown) }, 'onError failed, so the record is retried')
+    log.error({ error: reportError(thrown) }, "onError failed, which counts as 'retry'")
     return 'retry'
   }
 }
