@@ -231,8 +231,8 @@ importers:
         specifier: ^3.4.1
         version: 3.4.1
       zod:
-        specifier: ^4.7.3
-        version: 4.7.3
+        specifier: ^4.7.4
+        version: 4.7.4
     devDependencies:
       '@biomejs/biome':
         specifier: ^2.6.13
@@ -301,8 +301,8 @@ importers:
         specifier: ^5.0.8
         version: 5.0.8
       zod:
-        specifier: ^4.7.3
-        version: 4.7.3
+        specifier: ^4.7.4
+        version: 4.7.4
     devDependencies:
       playwright-core:
         specifier: ^1.66.1
@@ -332,8 +332,8 @@ importers:
         specifier: ^3.4.1
         version: 3.4.1
       zod:
-        specifier: ^4.7.3
-        version: 4.7.3
+        specifier: ^4.7.4
+        version: 4.7.4
     devDependencies:
       ajv:
         specifier: ^8.21.0
@@ -354,8 +354,8 @@ importers:
         specifier: ^8.23.1
         version: 8.23.1
       zod:
-        specifier: ^4.7.3
-        version: 4.7.3
+        specifier: ^4.7.4
+        version: 4.7.4
     devDependencies:
       '@types/pg':
         specifier: ^8.23.1
@@ -421,8 +421,8 @@ importers:
         specifier: ^10.4.0
         version: 10.4.0
       zod:
-        specifier: ^4.7.3
-        version: 4.7.3
+        specifier: ^4.7.4
+        version: 4.7.4
 
   packages/public:
     dependencies:
@@ -466,8 +466,8 @@ importers:
         specifier: ^5.4.0
         version: 5.4.0
       zod:
-        specifier: ^4.7.3
-        version: 4.7.3
+        specifier: ^4.7.4
+        version: 4.7.4
 
 packages:
 
@@ -2113,8 +2113,8 @@ packages:
       '@yuku-toolchain/wasm':
         optional: true
 
-  zod@4.7.3:
-    resolution: {integrity: sha512-N4x3/CJyZ+SUb0j05mCS8dRe/mL6/w+GfKgDUOInZ1SodEziD5XvzyuvjafW3T1zQsOFm0BFiXnY+DzH99U79g==}
+  zod@4.7.4:
+    resolution: {integrity: sha512-Zg2ELt04O4gl2YtJPEsC5je428+/edPpaegUxHdqZ39kj+NrVK3wQVhm10bcAXkr5fRwSLjLrExl6IiUnJnJyA==}
 
 snapshots:
 
@@ -3320,4 +3320,4 @@ snapshots:
       '@yuku-toolchain/win32-arm64': 0.30.2
       '@yuku-toolchain/win32-x64': 0.30.2
 
-  zod@4.7.3: {}
+  zod@4.7.4: {}
