@@ -20,10 +20,8 @@ export type CeilingName = 'assigning' | 'pause' | 'end' | 'committed' | 'drain' 
 export const CLOSED = -1n
 
 /** What one thread has of one chunk. */
-export interface SentPart {
+interface SentPart {
   readonly chunk: OpenChunk
-  readonly thread: Thread
-  stage: PartStage | 'sent'
   bytes: number
 }
 
@@ -74,6 +72,9 @@ export class Pass {
   readonly threads = new Set<Thread>()
   /** Those not yet finished. */
   readonly parts = new Map<number, SentPart>()
+  /** Those that their thread has yet to open, and to handle. Kept apart, since thousands of parts can be unfinished. */
+  readonly unread = new Map<number, Thread>()
+  readonly unhandled = new Set<number>()
   /** `drained`: the partition is about to be given up, and nothing more will start. */
   stage: 'running' | 'drained' | 'dropped' = 'running'
   /** Where its first chunk began, or that of the passes that it resumes. */
@@ -175,7 +176,9 @@ export class Pass {
     const part = nextId++
     const { topic, partition } = this.owned
     this.threads.add(thread)
-    this.parts.set(part, { chunk, thread, stage: 'sent', bytes })
+    this.parts.set(part, { chunk, bytes })
+    this.unread.set(part, thread)
+    this.unhandled.add(part)
     this.#hold(bytes)
     this.#holdBookkeeping(PART_OVERHEAD_BYTES)
     const blames = this.blamesIn(chunk)
@@ -198,7 +201,8 @@ export class Pass {
     const bytes = stage === 'finished' ? 0 : retainedBytes
     this.#hold(bytes - part.bytes)
     part.bytes = bytes
-    part.stage = stage
+    this.unread.delete(id)
+    if (stage !== 'read') this.unhandled.delete(id)
     if (stage === 'finished') {
       this.parts.delete(id)
       this.#holdBookkeeping(-PART_OVERHEAD_BYTES)
@@ -238,7 +242,7 @@ export class Pass {
       else this.owned.release(chunk)
     }
     this.#queued.clear()
-    this.parts.clear()
+    for (const parts of [this.parts, this.unread, this.unhandled]) parts.clear()
     this.#hold(-this.#heldBytes)
     this.#holdBookkeeping(-this.#bookkeepingBytes)
     this.#dispatcher.update?.()

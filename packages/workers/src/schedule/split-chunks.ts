@@ -91,7 +91,7 @@ export class SplitChunks implements Dispatcher {
   /** By thread. */
   #unreadParts(): number[] {
     const unread = this.#pool.slots.map(() => 0)
-    for (const { stage, thread } of this.#pass.parts.values()) if (stage === 'sent') unread[thread.index]!++
+    for (const thread of this.#pass.unread.values()) unread[thread.index]!++
     return unread
   }
 }

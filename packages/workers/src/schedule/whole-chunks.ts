@@ -50,11 +50,11 @@ export class WholeChunks implements Dispatcher {
     const header = pass.addPart(open, thread, 0)
     thread.link.tell('run', { ...header, chunk })
     this.update()
-    await pass.until(() => (oneAtATime ? !this.#counted : pass.parts.get(header.part)?.stage !== 'sent'))
+    await pass.until(() => (oneAtATime ? !this.#counted : !pass.unread.has(header.part)))
   }
 
   update(): void {
-    const unhandled = this.#pass.parts.values().some((part) => part.stage !== 'handled')
+    const unhandled = this.#pass.unhandled.size > 0
     if (unhandled === this.#counted) return
     this.#counted = unhandled
     this.#slot!.load += unhandled ? 1 : -1
