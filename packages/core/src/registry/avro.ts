@@ -1,4 +1,4 @@
-import type { Type, types } from 'avsc'
+import type { Schema, Type, types } from 'avsc'
 import { explainMissing, type PayloadDecoder } from './format.ts'
 import { PayloadCursor } from './payload-cursor.ts'
 import type { RegisteredSchema } from './registry-client.ts'
@@ -18,12 +18,7 @@ export async function avroDecoder({ text, references }: RegisteredSchema): Promi
   })
   const registry = { long }
   const parse = (schema: string): Type =>
-    avro.Type.forSchema(JSON.parse(schema), {
-      registry,
-      omitRecordMethods: true,
-      // The registry's entry covers "long", but not its spelling as an object, which logical types use.
-      typeHook: (attributes) => ((attributes as { type?: unknown }).type === 'long' ? long : undefined),
-    })
+    avro.Type.forSchema(essentials(JSON.parse(schema)) as Schema, { registry, omitRecordMethods: true })
   for (const reference of references) parse(reference.text)
   const type = parse(text)
   // Confluent's serializers write a schema that is only "bytes" with no length.
@@ -35,6 +30,42 @@ export async function avroDecoder({ text, references }: RegisteredSchema): Promi
     if (offset !== payload.length) throw new RangeError('it has the wrong length')
     return value
   }
+}
+
+type AvroSchema = string | AvroSchema[] | Definition
+
+interface Definition {
+  type: AvroSchema
+  name?: string | undefined
+  namespace?: string | undefined
+  fields?: { name: string; type: AvroSchema }[] | undefined
+  items?: AvroSchema | undefined
+  values?: AvroSchema | undefined
+  symbols?: string[] | undefined
+  size?: number | undefined
+}
+
+/** Only what decoding needs. Registries hold schemas whose defaults avsc refuses, such as null for a string. */
+function essentials(schema: AvroSchema): AvroSchema {
+  if (typeof schema === 'string') return legalName(schema)
+  if (Array.isArray(schema)) return schema.map(essentials)
+  const { type, name, namespace, fields, items, values, symbols, size } = schema
+  if (!['record', 'error', 'enum', 'fixed', 'array', 'map'].includes(type as string)) return essentials(type)
+  return {
+    type,
+    name: name && legalName(name),
+    namespace: namespace && legalName(namespace),
+    fields: fields?.map((field) => ({ name: field.name, type: essentials(field.type) })),
+    items: items && essentials(items),
+    values: values && essentials(values),
+    symbols,
+    size,
+  }
+}
+
+/** Connectors make namespaces of the names of servers and tables, with hyphens and digits that avsc refuses. */
+function legalName(name: string): string {
+  return name.replaceAll(/[^\w.]|(?<=^|\.)(?=\d)/g, '_')
 }
 
 /** avsc believes the item counts in a payload, so a few damaged bytes could spin it for ever or fill the heap. */
