@@ -1,4 +1,4 @@
-import type { IConversionOptions, ReflectionObject, Root, Type } from 'protobufjs'
+import type { Field, IConversionOptions, INamespace, Namespace, ReflectionObject, Root, Type } from 'protobufjs'
 import { messageOf } from '../errors.ts'
 import { explainMissing, type PayloadDecoder } from './format.ts'
 import { PayloadCursor } from './payload-cursor.ts'
@@ -23,7 +23,7 @@ export async function protobufDecoder(
       const wellKnown = protobuf.common.get(name)
       const file = files.get(name)
       // A file that is nowhere to be had may only define options; a type that it would have defined fails below.
-      if (wellKnown) root.addJSON(wellKnown.nested!)
+      if (wellKnown) root.addJSON(withProtoNames(wellKnown).nested!)
       else if (file !== undefined) loadImports(protobuf.parse(file, root, { keepCase: true }).imports)
       else missing.push(name)
     }
@@ -35,13 +35,30 @@ export async function protobufDecoder(
   // Taken before the imports add theirs to the same package.
   const topLevel = messagesIn(main.package === undefined ? root : root.lookup(`.${main.package}`))
   loadImports(main.imports)
+  // Left to itself, protobufjs also searches inside other messages, and takes a namesake from there.
+  const qualify = (field: Field): void => {
+    if (field.type in protobuf.types.basic) return
+    for (let scope: Namespace | null = (field.declaringField ?? field).parent; scope; scope = scope.parent) {
+      const name = `${scope.fullName}.${field.type}`
+      if (root.lookup(name, [protobuf.Type, protobuf.Enum])?.fullName !== name) continue
+      field.type = name
+      return
+    }
+  }
   const nested = new Map<Type, Type[]>()
   const prepare = (type: Type): void => {
     if (nested.has(type)) return
     nested.set(type, messagesIn(type))
     for (const field of type.fieldsArray) {
+      qualify(field)
       const { resolvedType } = field.resolve() as typeof field
-      if (resolvedType instanceof protobuf.Type) prepare(resolvedType)
+      if (!(resolvedType instanceof protobuf.Type)) continue
+      prepare(resolvedType)
+      // A schema that was registered from a generated class may spell a map as a list of entries.
+      if (resolvedType.getOption('map_entry')) {
+        const { key, value } = resolvedType.fields
+        type.remove(field).add(new protobuf.MapField(field.name, field.id, key!.type, value!.type))
+      }
     }
     messagesIn(type).forEach(prepare)
   }
@@ -61,4 +78,9 @@ export async function protobufDecoder(
     if (type === undefined || depth < 0) throw new RangeError('it names a message that the schema lacks')
     return type.toObject(type.decode(payload.subarray(cursor.position)), conversion)
   }
+}
+
+/** protobufjs's own copy of struct.proto has `stringValue` for `string_value`, and so on. */
+function withProtoNames(file: INamespace): INamespace {
+  return JSON.parse(JSON.stringify(file).replaceAll(/"([a-z]+)Value"/g, '"$1_value"'))
 }
