@@ -5,6 +5,24 @@ import type { RegisteredSchema } from './registry-client.ts'
 /** A payload that is well formed and breaks its schema. Unlike a parser's, its message quotes only the schema. */
 export class SchemaViolation extends TypeError {}
 
+/** Unicode mode refuses needless escapes such as `\-`, which Java accepts. Ajv wants `code` for validators that it saves. */
+const regExp = Object.assign(
+  (pattern: string, flags: string): RegExp => {
+    try {
+      return new RegExp(pattern, flags)
+    } catch {
+      return new RegExp(pattern)
+    }
+  },
+  { code: 'regExp' },
+)
+
+/** Allows for rounding, without which 19.99 is no multiple of 0.01. */
+function isMultiple(step: number, value: number): boolean {
+  const quotient = Math.abs(value / step)
+  return Math.abs(quotient - Math.round(quotient)) <= 2 * Number.EPSILON * quotient
+}
+
 export async function jsonDecoder({ text, references }: RegisteredSchema, validate = false): Promise<PayloadDecoder> {
   if (!validate) return parseJson
   const schema = JSON.parse(text)
@@ -16,8 +34,13 @@ export async function jsonDecoder({ text, references }: RegisteredSchema, valida
       ? (await import('ajv/dist/2019.js').catch(missing)).Ajv2019
       : (await import('ajv').catch(missing)).Ajv
   // The registry has accepted the schema already, with whatever keywords and formats of its own.
-  const ajv = new Validator({ strict: false, validateSchema: false, validateFormats: false })
-  for (const reference of references) ajv.addSchema(JSON.parse(reference.text), reference.name)
+  const lenient = { strict: false, validateSchema: false, validateFormats: false }
+  const ajv = new Validator({ ...lenient, ownProperties: true, code: { regExp } })
+  ajv.removeKeyword('multipleOf').addKeyword({ keyword: 'multipleOf', type: 'number', validate: isMultiple })
+  for (const reference of references) {
+    // A reference is named as its `$ref` spells it, which is relative to the schema's `$id`.
+    ajv.addSchema(JSON.parse(reference.text), ajv.opts.uriResolver.resolve(schema.$id ?? '', reference.name))
+  }
   const check = ajv.compile(schema)
   return (payload) => {
     const value = parseJson(payload)

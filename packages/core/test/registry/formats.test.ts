@@ -1,0 +1,96 @@
+import { describe, expect, test } from 'vitest'
+import { avroDecoder } from '../../src/registry/avro.ts'
+import { jsonDecoder } from '../../src/registry/json-schema.ts'
+import { protobufDecoder } from '../../src/registry/protobuf.ts'
+
+function registered(type: string, text: string, files: Record<string, string> = {}) {
+  return { type, text, references: Object.entries(files).map(([name, text]) => ({ name, text })) }
+}
+
+describe('Avro', () => {
+  const read = async (schema: object, payload: number[]) =>
+    (await avroDecoder(registered('AVRO', JSON.stringify(schema))))(Buffer.from(payload))
+
+  test.each([
+    [['string', 'null'], null, [0, 2, 0x61]],
+    [['null', 'string'], 'none', [2, 2, 0x61]],
+    ['string', null, [2, 0x61]],
+  ])('a field of type %j is read, though its default is %j', async (type, fallback, payload) => {
+    const schema = { type: 'record', name: 'Order', fields: [{ name: 'note', type, default: fallback }] }
+    expect(await read(schema, payload)).toEqual({ note: 'a' })
+  })
+
+  test.each(['my-server.public.orders', 'sales.2024'])('the namespace %s is accepted', async (namespace) => {
+    const row = { type: 'record', name: 'Value', fields: [{ name: 'id', type: 'int' }] }
+    const fields = [
+      { name: 'before', type: row },
+      { name: 'after', type: ['null', `${namespace}.Value`] },
+    ]
+    expect(await read({ type: 'record', name: 'Envelope', namespace, fields }, [2, 2, 4])).toEqual({
+      before: { id: 1 },
+      after: { id: 2 },
+    })
+  })
+
+  test('a named type may be referred to by an object', async () => {
+    const fields = [
+      { name: 'from', type: { type: 'enum', name: 'State', symbols: ['OPEN', 'PAID'] } },
+      { name: 'to', type: { type: 'State' } },
+    ]
+    expect(await read({ type: 'record', name: 'Change', fields }, [0, 2])).toEqual({ from: 'OPEN', to: 'PAID' })
+  })
+})
+
+describe('Protobuf', () => {
+  const proto3 = (text: string) => `syntax = "proto3"; ${text}`
+  const read = async (text: string, payload: number[], files?: Record<string, string>) =>
+    (await protobufDecoder(registered('PROTOBUF', proto3(text), files)))(Buffer.from(payload))
+
+  test('a name means the type in an enclosing scope, not one nested in another message', async () => {
+    const text = `package shop.orders; import "common.proto";
+      message Order { Id id = 1; State state = 2; }
+      message Refund { message Id { string code = 1; } enum State { ASKED = 0; REFUSED = 1; } }`
+    const common = proto3('package shop; message Id { int32 number = 1; } enum State { OPEN = 0; PAID = 1; }')
+    expect(await read(text, [0, 0x0a, 2, 0x08, 7, 0x10, 1], { 'common.proto': common })).toEqual({
+      id: { number: 7 },
+      state: 'PAID',
+    })
+  })
+
+  test.each([
+    'map<string, Line> lines = 1;',
+    `repeated .shop.Order.LinesEntry lines = 1;
+     message LinesEntry { option map_entry = true; string key = 1; .shop.Line value = 2; }`,
+  ])('a map is an object, however the registry spells it: %#', async (field) => {
+    const text = `package shop; message Order { ${field} } message Line { int64 count = 1; }`
+    expect(await read(text, [0, 0x0a, 7, 0x0a, 1, 0x6b, 0x12, 2, 0x08, 3])).toEqual({ lines: { k: { count: 3n } } })
+    expect(await read(text, [0])).toEqual({ lines: {} })
+  })
+
+  test("the fields of Google's Value keep their names", async () => {
+    const text = 'import "google/protobuf/struct.proto"; message Event { google.protobuf.Value detail = 1; }'
+    expect(await read(text, [0, 0x0a, 3, 0x1a, 1, 0x61])).toEqual({
+      detail: { kind: 'string_value', string_value: 'a' },
+    })
+  })
+})
+
+test.each<[string, object, unknown, unknown]>([
+  ['a decimal multipleOf', { multipleOf: 0.01 }, 19.99, 19.995],
+  ['a decimal multipleOf and a large number', { multipleOf: 0.01 }, 1_234_567_890.11, 1_234_567_890.111],
+  ['a pattern with a needless escape', { pattern: '^\\d\\-\\d$' }, '1-2', '12'],
+  ['a pattern with a Unicode class', { pattern: '^\\p{L}$' }, 'é', '1'],
+  [
+    'a property that every object inherits',
+    { properties: { constructor: { type: 'string' } } },
+    {},
+    { constructor: 1 },
+  ],
+  ['a reference beside its $id', { $id: 'https://example.com/order.json', $ref: './count.json' }, 1, 'one'],
+  ['a reference that opens with a dot', { $ref: './count.json' }, 1, 'one'],
+])('a JSON schema with %s tells valid from invalid', async (_, schema, valid, invalid) => {
+  const files = { './count.json': '{"type":"number"}' }
+  const decode = await jsonDecoder(registered('JSON', JSON.stringify(schema), files), true)
+  expect(decode(Buffer.from(JSON.stringify(valid)))).toEqual(valid)
+  expect(() => decode(Buffer.from(JSON.stringify(invalid)))).toThrow(/^(#|.*count\.json)/)
+})
