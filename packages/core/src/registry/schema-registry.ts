@@ -53,7 +53,8 @@ export function schemaRegistry(options: SchemaRegistryOptions & { schema?: Stand
       if (bytes.length < FRAME_BYTES || bytes[0] !== 0) {
         throw new TypeError("it is not in Confluent's framing, which opens with a zero byte and a schema id")
       }
-      const id = bytes.readUInt32BE(1)
+      // Signed, as the registry's ids are: it would take a larger number for a wrong path, which is retried for ever.
+      const id = bytes.readInt32BE(1)
       const payload = bytes.subarray(FRAME_BYTES)
       const decoder = decoders.get(id) ?? lookUp(id)
       if (typeof decoder === 'function') return validate(decoder(payload), false)

@@ -140,6 +140,7 @@ test('credentials are sent, and a token function that hangs meets the deadline',
 test.each([
   ['no framing', Buffer.from('secret'), "Confluent's framing"],
   ['an unknown schema id', framed(99, 'secret'), 'no schema 99'],
+  ['an id with its top bit set', Buffer.from('\0\xff\xff\xff\xfesecret', 'latin1'), 'no schema -2'],
   ['Avro with bytes left over', framed(1, '\0secret'), 'AVRO schema 1'],
   [
     'Avro that claims 2^40 map entries',
