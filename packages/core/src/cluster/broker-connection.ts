@@ -1,12 +1,19 @@
 import type { Socket } from 'node:net'
 import type { TLSSocket } from 'node:tls'
-import { AuthenticationError, Connection, protocolAPIsById, ResponseError, type SASLOptions } from '@platformatic/kafka'
+import {
+  AuthenticationError,
+  type Connection,
+  protocolAPIsById,
+  ResponseError,
+  type SASLOptions,
+} from '@platformatic/kafka'
 import { apiVersionsV3 } from '@platformatic/kafka/apis'
 import type { BrokerAddress } from '../config/broker-address.ts'
 import type { ClientConfig } from '../config/client-options.ts'
 import { HeddleError } from '../errors.ts'
 import { MAX_TIMER_MS } from '../waits.ts'
 import { connectionFailure } from './connection-failure.ts'
+import { SessionConnection } from './session-connection.ts'
 
 /** One version of one request: the `api` of a Platformatic module, or the result of its `createAPI`. */
 export interface Api<Args extends unknown[], Reply> {
@@ -31,7 +38,7 @@ const refuseOAuthChallenge: SASLOptions['authBytesValidator'] = (bytes, done) =>
 
 function saslOptions(sasl: SASLOptions): SASLOptions {
   const authBytesValidator = sasl.mechanism === 'OAUTHBEARER' ? refuseOAuthChallenge : undefined
-  return { ...sasl, authBytesValidator, lazyReauthentication: true }
+  return { ...sasl, authBytesValidator }
 }
 
 /** The library copies each request into a new buffer. Left to the collector, these cause a full collection every 6 MB. */
@@ -51,7 +58,7 @@ export class BrokerConnection {
   failure: HeddleError | undefined
   readonly #config: ClientConfig
   readonly #started: () => boolean
-  readonly #connection: Connection
+  readonly #connection: SessionConnection
   readonly #waiting = new Set<(error: HeddleError) => void>()
   #versions: apiVersionsV3.ApiVersionsResponse | undefined
 
@@ -60,7 +67,7 @@ export class BrokerConnection {
     this.address = address
     this.#config = config
     this.#started = started
-    this.#connection = new Connection(config.kafka['client.id'], {
+    this.#connection = new SessionConnection(config.kafka['client.id'], {
       tls,
       sasl: sasl && saslOptions(sasl),
       connectTimeout: NEVER_MS,
@@ -94,6 +101,7 @@ export class BrokerConnection {
 
   /** Resolves to the reply even when it holds error codes. */
   send<Args extends unknown[], Reply>(api: Api<Args, Reply>, args: Args, timeoutMs: number): Promise<Reply> {
+    this.#connection.renewIfDue()
     return this.#guard(`${protocolAPIsById[api.key]} got no reply`, timeoutMs, () =>
       api.async(this.#connection, ...args).catch((error: unknown) => {
         if (error instanceof ResponseError) return error.response as Reply

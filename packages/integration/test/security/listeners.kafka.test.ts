@@ -170,6 +170,17 @@ describe.concurrent('SASL', () => {
 
   test('OAUTHBEARER works with a token callback', () => expectToWork(bearer(async () => unsignedToken())))
 
+  test('a token that outlives the longest timer is not renewed early', async (context) => {
+    let asked = 0
+    const { consumer } = openConsumer(bearer(() => ++asked && unsignedToken({ lifeSeconds: 365 * 86_400 })))
+    context.onTestFinished(() => consumer.close())
+    const partitions = [{ topic, partition: 0 }]
+    await consumer.endOffsets(partitions)
+    const askedAtFirst = asked
+    for (let round = 0; round < 3; round++) await sleep(10).then(() => consumer.endOffsets(partitions))
+    expect(asked).toBe(askedAtFirst)
+  })
+
   test.for([
     ['lacks the scope', { scope: 'other' }, /insufficient_scope/],
     ['has expired', { lifeSeconds: -60 }, /invalid_token/],
@@ -327,4 +338,15 @@ describe.concurrent('--config', () => {
     expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining('HEDDLE_AUTHENTICATION') })
     expect(stdout + stderr).not.toContain('hunter2')
   })
+})
+
+test('a session that expires while the thread is blocked is renewed before the next request', async (context) => {
+  const { consumer, logged } = openConsumer({ brokers: listener('RENEWING'), sasl: alice('SCRAM-SHA-256') })
+  context.onTestFinished(() => consumer.close())
+  await consumer.subscribe([topic])
+  await until(async () => (await consumer.poll(500))[0])
+  await consumer.commitSync()
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RENEWAL_MS)
+  await consumer.commitSync([{ topic, partition: 0, offset: 0n }])
+  expect(logged.filter((line) => /No answer/.test(line))).toEqual([])
 })
