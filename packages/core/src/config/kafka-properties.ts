@@ -1,6 +1,7 @@
 import { parse as parseDuration } from 'tinyduration'
 import { z } from 'zod'
 import type { Assignor } from '../group/assignors/assignor.ts'
+import { builtInAssignors } from '../group/assignors/built-in.ts'
 import { suggest } from './parse-options.ts'
 import { choice, flag, integer, optionalText, splitList, text } from './property-types.ts'
 
@@ -39,30 +40,18 @@ const offsetReset = text().transform((given, context): OffsetReset => {
   return z.NEVER
 })
 
-const assignorNames = new Map([
-  ['cooperative-sticky', 'cooperative-sticky'],
-  ['range', 'range'],
-  ['roundrobin', 'roundrobin'],
-  ['sticky', 'sticky'],
-  ['RoundRobinAssigner', 'RoundRobinAssigner'],
-  ['org.apache.kafka.clients.consumer.CooperativeStickyAssignor', 'cooperative-sticky'],
-  ['org.apache.kafka.clients.consumer.RangeAssignor', 'range'],
-  ['org.apache.kafka.clients.consumer.RoundRobinAssignor', 'roundrobin'],
-  ['org.apache.kafka.clients.consumer.StickyAssignor', 'sticky'],
-])
-
 const assignor = z.custom<string | Assignor>().transform((given, context) => {
   if (typeof given !== 'string') {
     if (typeof given?.name === 'string' && typeof given.assign === 'function') return given
     context.addIssue('expected the name of an assignor, or an object with `name` and `assign`')
     return z.NEVER
   }
-  const name = assignorNames.get(given)
+  const name = builtInAssignors.get(given)?.name
   if (name !== undefined) return name
-  const suggestion = suggest(given, [...assignorNames.keys()])
+  const suggestion = suggest(given, [...builtInAssignors.keys()])
   const hint = suggestion
     ? `Did you mean '${suggestion}'?`
-    : `Choose from ${[...new Set(assignorNames.values())].join(', ')}.`
+    : `Choose from ${[...new Set(builtInAssignors.values())].map(({ name }) => name).join(', ')}.`
   context.addIssue(`there is no assignor '${given}'. ${hint}`)
   return z.NEVER
 })
