@@ -7,6 +7,7 @@ import {
   BatchField,
   type CodecName,
   codecNames,
+  MAGIC,
 } from '../batch-layout.ts'
 import { compress } from '../codecs.ts'
 import type { EncodedOutput } from './output-encoder.ts'
@@ -78,7 +79,7 @@ export class BatchWriter {
     batch.set(body, BATCH_HEADER_BYTES)
     batch.writeInt32BE(batch.length - BATCH_PREFIX_BYTES, BatchField.length)
     batch.writeInt32BE(-1, BatchField.leaderEpoch)
-    batch.writeInt8(2, BatchField.magic)
+    batch.writeInt8(MAGIC, BatchField.magic)
     batch.writeInt16BE(shrank ? codecNames.indexOf(codec) : 0, BatchField.attributes)
     batch.writeInt32BE(this.count - 1, BatchField.lastOffsetDelta)
     batch.writeBigInt64BE(BigInt(this.#baseTimestamp), BatchField.baseTimestamp)
