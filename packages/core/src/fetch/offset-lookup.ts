@@ -10,6 +10,7 @@ export interface OffsetAnswer {
   readonly errorCode: number
   /** −1 if there is none. */
   readonly offset: bigint
+  readonly leaderEpoch: number
 }
 
 /** Answers by partition name. A partition that the broker left out has none. */
@@ -67,7 +68,7 @@ export async function askOffsets<Ask extends TopicPartition>(
   return answers
 }
 
-/** One attempt to learn where each partition's given leader epoch ends in the leader's log. */
+/** One attempt to learn where each partition's given leader epoch ends, or the last before it that the leader's log has. */
 export async function askEpochEnds<Ask extends TopicPartition>(
   cluster: Cluster,
   leader: number,
@@ -81,8 +82,8 @@ export async function askEpochEnds<Ask extends TopicPartition>(
   return new Map(
     reply.topics.flatMap(({ topic, partitions }) =>
       partitions.map(
-        ({ partition, errorCode, endOffset }) =>
-          [partitionName({ topic, partition }), { errorCode, offset: endOffset }] as const,
+        ({ partition, errorCode, endOffset, leaderEpoch }) =>
+          [partitionName({ topic, partition }), { errorCode, offset: endOffset, leaderEpoch }] as const,
       ),
     ),
   )

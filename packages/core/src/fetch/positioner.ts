@@ -67,7 +67,11 @@ export class Positioner {
     const { cluster } = this.#host
     const asked = this.#current().filter((cursor) => this.#mayBeTruncated(cursor))
     const answers = await askEpochEnds(cluster, this.#leader, asked, (cursor) => cursor.epochBefore(cursor.fetchOffset))
-    for (const [cursor, end] of this.#accepted(asked, answers)) {
+    for (const [cursor, leadersEnd] of this.#accepted(asked, answers)) {
+      // A leader that never saw the epochs read last may have records of its own at their offsets.
+      const { leaderEpoch } = answers.get(partitionName(cursor))!
+      const ourEnd = leaderEpoch < cursor.latestEpoch ? cursor.endOfEpoch(leaderEpoch) : undefined
+      const end = ourEnd !== undefined && ourEnd < leadersEnd ? ourEnd : leadersEnd
       if (end < 0n)
         this.#resetBackwards(cursor, 'the log no longer has the leader epoch that it was read in', cursor.position!)
       else if (end >= cursor.position!) {

@@ -74,3 +74,21 @@ test.for([
   const consumer = await open({ 'request.timeout.ms': offset > 3n ? 1000 : 60_000 })
   expect(values(await pollUntil(consumer, expected.length))).toEqual(expected)
 })
+
+test('when a former leader returns with records of its own, reading goes back to where its successor began', async () => {
+  const { broker, open, produce } = await setUp()
+  produce(numbered(5))
+  broker.moveLeader('orders', 0)
+  produce(numbered(5, 'successor-'))
+  const consumer = await open()
+  await pollUntil(consumer, 10)
+
+  // It never saw epoch 1, so it answers with the end of epoch 0 in its own log.
+  broker.faults.alter({ api: 'OffsetForLeaderEpoch' }, (reply) => {
+    Object.assign(reply.topics![0]!.partitions![0]!, { leaderEpoch: 0, endOffset: 8n })
+  })
+  broker.truncate('orders', 0, 5n)
+  produce(['5', '6', '7', 'new'])
+  const records = await pollUntil(consumer, (polled) => values(polled).includes('new'))
+  expect(values(records)).toEqual(['5', '6', '7', 'new'])
+})
