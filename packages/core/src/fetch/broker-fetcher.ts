@@ -82,6 +82,8 @@ export class BrokerFetcher {
     const { budget, cluster, brokerCount } = this.#host
     const room = budget.room / brokerCount - this.#main.expectedBytes - this.#side.expectedBytes
     if (lane.ticket.open || room <= 0 || this.cursors.size === 0) return
+    // The side lane always has a fetch in flight, so its idle partitions would otherwise be polled there for ever.
+    const takesOver = lane === this.#main && this.#sideWaitMs === LONGEST_SIDE_WAIT_MS
     let behind = 0
     let hungry = 0
     const free: Cursor[] = []
@@ -89,7 +91,8 @@ export class BrokerFetcher {
       if (cursor.paused || !cursor.started) continue
       if (cursor.isBehind) behind++
       if (cursor.isBehind && cursor.bufferedBytes === 0) hungry++
-      if (!cursor.ticket?.open && budget.admits(cursor.queue)) free.push(cursor)
+      const isFree = !cursor.ticket?.open || (takesOver && !cursor.isBehind)
+      if (isFree && budget.admits(cursor.queue)) free.push(cursor)
     }
     if (free.length === 0) return
     const sizes = fetchSizes(cluster.config, {

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
-import { openConsumer } from '../consumer/consumers.ts'
+import { openConsumer, pollUntil, values } from '../consumer/consumers.ts'
 
 test.for([
   [{}, 1],
@@ -15,4 +15,22 @@ test.for([
   await consumer.assign([{ topic, partition: 0 }])
   await until(() => fetches.hits.length >= 2)
   expect(fetches.hits.slice(0, 2).map(({ request }) => request.minBytes)).toEqual([minBytes, minBytes])
+})
+
+test('a partition that was added during a long poll joins the next one once it is idle', async () => {
+  const topic = await rig.createTopic(2)
+  const clientId = rig.name('client')
+  const fetches = rig.embedded.faults.watch({ api: 'Fetch', clientId })
+  onTestFinished(() => fetches.remove())
+  const consumer = openConsumer({ kafka: { 'client.id': clientId } })
+  const [first, second] = [0, 1].map((partition) => ({ topic, partition }))
+  const waits = () => fetches.hits.map(({ request }) => request.maxWaitMs)
+  await consumer.assign([first])
+  await until(() => waits().includes(500))
+  await consumer.assign([first, second])
+  await until(() => waits().includes(100))
+  await until(() => waits().slice(-2).join() === '500,500')
+
+  await rig.produce(topic, [{ value: 'late', partition: 1 }])
+  expect(values(await pollUntil(consumer, 1))).toEqual(['late'])
 })
