@@ -29,6 +29,8 @@ export interface TopicMetadata {
 const NO_TOPIC_ID = '00000000-0000-0000-0000-000000000000'
 /** Ids have no order, so the one that seems replaced may be the live one, displaced by a lagging broker. */
 const REPLACED_ID_MS = 30_000
+/** No lag explains a longer absence, and a cluster may go through any number of topics. */
+const MISSING_TOPIC_MS = 30_000
 
 /** What is known of brokers and topics, merged from replies that may be older than one another. */
 export class ClusterView {
@@ -36,6 +38,8 @@ export class ClusterView {
   /** Kept after a topic goes missing, so that a lagging broker cannot erase the epochs. */
   readonly #lastSeen = new Map<string, TopicMetadata>()
   readonly #errors = new Map<string, number>()
+  /** Since when each topic has been left out of the list of all topics. */
+  readonly #missingSince = new Map<string, number>()
   /** Until when each replaced topic id is disbelieved. */
   readonly #replacedIds = new Map<string, number>()
 
@@ -78,13 +82,18 @@ export class ClusterView {
     for (const [id, until] of this.#replacedIds) if (performance.now() >= until) this.#replacedIds.delete(id)
     this.brokers.clear()
     for (const broker of reply.brokers) this.brokers.set(broker.nodeId, broker)
-    if (complete) {
-      const listed = new Set(reply.topics.map(({ name }) => name))
-      for (const name of this.#lastSeen.keys()) {
-        if (!listed.has(name)) this.#errors.set(name, KafkaCode.UNKNOWN_TOPIC_OR_PARTITION)
-      }
-    }
+    if (complete) this.#keepOnly(new Set(reply.topics.map(({ name }) => name)))
     return reply.topics.filter((topic) => this.#mergeTopic(topic)).length > 0
+  }
+
+  #keepOnly(listed: ReadonlySet<string | null>): void {
+    const now = performance.now()
+    for (const name of this.#lastSeen.keys()) {
+      if (listed.has(name)) continue
+      this.#errors.set(name, KafkaCode.UNKNOWN_TOPIC_OR_PARTITION)
+      if (now - this.#missingSince.getOrInsert(name, now) < MISSING_TOPIC_MS) continue
+      for (const known of [this.#lastSeen, this.#errors, this.#missingSince]) known.delete(name)
+    }
   }
 
   #mergeTopic({
@@ -114,6 +123,7 @@ export class ClusterView {
         partitions[partitionIndex] = { leader: leaderId, leaderEpoch, replicas: replicaNodes, inSyncReplicas: isrNodes }
     }
     this.#errors.delete(name)
+    this.#missingSince.delete(name)
     this.#lastSeen.set(name, { name, id, internal: isInternal, partitions })
     return stale
   }

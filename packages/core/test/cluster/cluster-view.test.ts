@@ -40,3 +40,24 @@ test('a live topic that a lagging broker displaced with its predecessor is belie
   expect(view.merge(reply('b', 1, 0), false)).toBe(false)
   expect(view.topic('orders')?.id).toBe('b')
 })
+
+test('a topic that has been missing from the list of all topics for 30 s is forgotten', () => {
+  vi.useFakeTimers({ toFake: ['performance'] })
+  onTestFinished(() => void vi.useRealTimers())
+  const view = new ClusterView()
+  const none = { ...reply('a', 2, 5), topics: [] }
+  view.merge(reply('a', 2, 5), true)
+  view.merge(none, true)
+  vi.advanceTimersByTime(29_000)
+  view.merge(none, true)
+  expect(view.merge(reply('a', 1, 4), true)).toBe(true)
+
+  view.merge(none, true)
+  vi.advanceTimersByTime(29_000)
+  view.merge(none, true)
+  expect(view.topicError('orders')).toBe(3)
+  vi.advanceTimersByTime(1000)
+  view.merge(none, true)
+  expect(view.topicError('orders')).toBeUndefined()
+  expect(view.topics()).toEqual([])
+})
