@@ -6,6 +6,7 @@ import { abortable } from '@heddle/core/waits'
 import { createTopic, findTopic } from '../connection.ts'
 import type { RecordWriter } from '../record-writer.ts'
 import { toJson } from '../terminal/format.ts'
+import { cleanupPolicy } from './cleanup-policy.ts'
 import { readTopic } from './read-topic.ts'
 import { type LedgerEntry, ledgerEntry, ReplayedOffsets, toRanges } from './replayed-offsets.ts'
 
@@ -33,6 +34,23 @@ export class Ledger {
       if (entry.topic === name && (!entry.topicId || !id || entry.topicId === id)) entries.push(entry)
     }
     return new ReplayedOffsets(entries)
+  }
+
+  /** Refuses an existing topic that retention would erase. */
+  async checkRetention(): Promise<void> {
+    const { name } = this
+    if (!(await findTopic(this.#cluster, name))) return
+    const policy = await cleanupPolicy(this.#cluster, name)
+    if (policy === undefined) {
+      // The right to create a topic does not include this one, so a refusal could lock a user out of their own ledger.
+      const message = `Cannot check that the ledger "${name}" is compacted: that needs the DescribeConfigs permission`
+      this.#cluster.config.log.warn({ topic: name }, message)
+    } else if (policy.includes('delete')) {
+      throw invalidOption(
+        `The ledger "${name}" has cleanup.policy=${policy}, so retention can erase it and a later replay would send ` +
+          'the same dead letters again. Set cleanup.policy=compact on that topic.',
+      )
+    }
   }
 
   /** Creates the topic and proves that it can be written, so that nothing is resent which could not be recorded. */

@@ -15,11 +15,13 @@ import { logRanges } from '../connection.ts'
 /**
  * What the topic holds now, outside any group. It reads one partition after another, so that a dry run and the run
  * after it agree on which records come first. Once `stop` aborts, it throws that signal's reason.
+ * Each partition begins at its first record as late as `since`; older ones may still follow that.
  */
 export async function* readTopic(
   cluster: Cluster,
   topic: TopicMetadata,
   stop?: AbortSignal,
+  since?: Date,
 ): AsyncGenerator<KafkaRecord> {
   const { config } = cluster
   const limits = { checkCrcs: config.kafka['check.crcs'], maxInflatedBatchBytes: config.maxInflatedBatchBytes }
@@ -49,7 +51,7 @@ export async function* readTopic(
   // A long fetch at the end of one partition would hold up the first fetch of the next.
   const kafka = { ...config.kafka, 'fetch.max.wait.ms': 20 }
   const source = new ChunkSource(
-    { ...config, kafka, groupId: undefined, startFrom: 'earliest' },
+    { ...config, kafka, groupId: undefined, startFrom: since ?? 'earliest' },
     {
       assigned: nothing,
       revoked: nothing,

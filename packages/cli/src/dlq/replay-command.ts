@@ -47,6 +47,7 @@ async function replay(cluster: Cluster, flags: ReplayFlags, outcome: Outcome, si
     )
   }
   if (flags.to !== undefined) await abortable(requireTopic(cluster, flags.to), signal)
+  await abortable(ledger.checkRetention(), signal)
   const resender = new Resender(cluster, ledger, flags.to, signal)
 
   let taken = 0

@@ -25,7 +25,7 @@ export async function selectDeadLetters(cluster: Cluster, flags: DlqFlags, stop?
   const replayed = await ledger.read(stop)
 
   async function* letters(): AsyncGenerator<DeadLetter> {
-    for await (const record of readTopic(cluster, topic, stop)) {
+    for await (const record of readTopic(cluster, topic, stop, flags.since)) {
       const letter = toDeadLetter(record, replayed.has(record.partition, record.offset))
       if (matches(letter, flags)) yield letter
     }

@@ -3,7 +3,7 @@ import { listCommand } from '@heddle/cli/dlq/list-command'
 import { replayCommand } from '@heddle/cli/dlq/replay-command'
 import { startBroker } from '@heddle/testing'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { startChild } from '../../src/rig.ts'
+import { startChild, startNode } from '../../src/rig.ts'
 import { mainFile } from './heddle.ts'
 
 /** Each partition of `orders.dlt` holds `perPartition` dead letters from `orders`. */
@@ -47,6 +47,16 @@ describe('Ctrl-C', { timeout: 10_000 }, () => {
     expect(await broker.read('orders')).toEqual([])
   })
 
+  test('ends a replay that waits for its ledger’s settings', async () => {
+    const { broker, ctrlC, replay } = await setUp()
+    await replay({ limit: 1 })
+    const held = broker.faults.hold('DescribeConfigs')
+    const replaying = replay()
+    await held.reached()
+    ctrlC.abort()
+    expect(await replaying).toMatchObject({ replayed: 0, interrupted: true })
+  })
+
   test('lets a write that is under way be recorded, and starts no other', async () => {
     const { broker, ctrlC, replay } = await setUp({ perPartition: 600 })
     const held = broker.faults.hold({ api: 'Produce', when: () => broker.partition('orders', 0).endOffset > 0n })
@@ -75,6 +85,18 @@ test('a replay reads no further than its --limit', async () => {
   expect(beyond.hits).toHaveLength(0)
 })
 
+test('--since fetches nothing that precedes the first letter of its period', async () => {
+  const { broker, replay } = await setUp()
+  const timestamp = Date.now() + 60_000
+  broker.produce('orders.dlt', [{ partition: 0, value: 'v', timestamp }])
+  const early = broker.faults.watch({
+    api: 'Fetch',
+    when: ({ request }) => request.topics.some(({ partitions }) => partitions.some(({ offset }) => offset < 2n)),
+  })
+  expect(await replay({ since: new Date(timestamp), to: 'orders', dryRun: true })).toMatchObject({ ids: ['0:2'] })
+  expect(early.hits).toHaveLength(0)
+})
+
 test.runIf(process.platform !== 'win32')('a list reads no further once its reader has gone', async () => {
   const { broker } = await setUp({ perPartition: 5000 })
   const beyond = broker.faults.watch(fetchOf(1))
@@ -91,6 +113,15 @@ test('allow.auto.create.topics makes no topic, least of all a ledger that retent
   await list({ property })
   expect(broker.metadata().topics.map(({ name }) => name)).toEqual(['orders', 'orders.dlt'])
   await expect(replay({ property, to: 'odrers' })).rejects.toMatchObject({ code: 'HEDDLE_UNKNOWN_TOPIC' })
+})
+
+test('a replay that may not see its ledger’s settings warns, and goes on', async () => {
+  const { broker, replay } = await setUp()
+  await replay({ limit: 1 })
+  broker.faults.fail('DescribeConfigs', 'TOPIC_AUTHORIZATION_FAILED')
+  const child = startNode(mainFile, ['dlq', 'replay', '--brokers', broker.brokers[0], '--topic', 'orders.dlt'])
+  expect(await child.output()).toContain('Replayed 3 dead letters')
+  expect(child.stderr).toMatch(/orders\.dlt\.replayed.*DescribeConfigs/)
 })
 
 test('a replay that cannot record what it has sent says so', async () => {

@@ -63,6 +63,15 @@ describe('dlq list', () => {
     expect((table + json).replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u)
   })
 
+  test('--since finds every later letter, though timestamps are out of order', async () => {
+    const now = Date.now()
+    const hoursAgo = (partition) => (hours) => ({ value: 'v', partition, timestamp: now - hours * 3_600_000 })
+    const { list } = await setUp(() => [...[5, 4, 1, 6, 2].map(hoursAgo(0)), ...[5, 4].map(hoursAgo(1))])
+    const since = new Date(now - 2 * 3_600_000).toISOString()
+    expect((await list('--since', since)).map(({ id }) => id)).toEqual(['0:2', '0:4'])
+    expect(await list('--since', '1m')).toEqual([])
+  })
+
   test('names a topic that is missing', async () => {
     await expect(heddleHere('dlq', 'list', '--brokers', rig.brokers.join(), '--topic', 'absent')).rejects.toMatchObject(
       { code: 'HEDDLE_UNKNOWN_TOPIC', message: expect.stringContaining('absent') },
@@ -142,6 +151,21 @@ describe('dlq replay', () => {
     await expect(dlq('replay', '--ledger', dlt)).rejects.toThrow('is not a replay ledger')
     expect(await resent()).toEqual([])
   })
+
+  test.for([{}, { 'cleanup.policy': 'compact,delete' }])(
+    'a ledger that retention would erase is refused, in a dry run too: %o',
+    async (configs) => {
+      const { dlq, resent } = await setUp((make) => [make()])
+      const ledger = await rig.createTopic(1, configs)
+      for (const flags of [['--dry-run'], []]) {
+        await expect(dlq('replay', '--ledger', ledger, ...flags)).rejects.toMatchObject({
+          code: 'HEDDLE_INVALID_OPTION',
+          message: expect.stringContaining(`"${ledger}" has cleanup.policy=${configs['cleanup.policy'] ?? 'delete'}`),
+        })
+      }
+      expect(await resent()).toEqual([])
+    },
+  )
 
   test('--to may name neither the dead-letter topic nor its ledger', async () => {
     const { dlt, dlq, replay, list } = await setUp((make) => [make(), make()])
