@@ -9,6 +9,10 @@ import { inPartition, recordingLogger } from '../consumer/consumers.ts'
 
 const BATCH_BYTES = 8000
 
+function buffered(source: ChunkSource): number {
+  return source.partitions.reduce((sum, { bufferedBytes }) => sum + bufferedBytes, 0)
+}
+
 /** Reads a backlog of one-record batches, and notes the most that is ever buffered. */
 async function readBacklog(
   partitions: number,
@@ -27,7 +31,7 @@ async function readBacklog(
   const source = new ChunkSource(resolveClientConfig(config), {
     ...{ assigned: ignore, revoked: ignore, lost: ignore, rewound: ignore, failed: ignore },
     changed(owned) {
-      peak.bytes = Math.max(peak.bytes, source.bufferedBytes)
+      peak.bytes = Math.max(peak.bytes, buffered(source))
       use(owned)
     },
   })
@@ -44,8 +48,7 @@ test('when nothing is released, buffered bytes level off at the budget', async (
   const budget = 1_000_000
   const { source, peak } = await readBacklog(40, 20, budget, (owned) => drain(owned, false))
   await until(
-    () =>
-      source.partitions.every(({ bufferedBytes, share }) => bufferedBytes >= share) || source.bufferedBytes >= budget,
+    () => source.partitions.every(({ bufferedBytes, share }) => bufferedBytes >= share) || buffered(source) >= budget,
   )
   await sleep(200)
   expect(peak.bytes).toBeGreaterThan(budget / 2)
@@ -56,7 +59,7 @@ test('two replies in flight on a slow link do not both count on the same room', 
   const budget = 1_000_000
   const { brokers } = await startProxy({ latencyMs: 10 })
   const { source, peak } = await readBacklog(40, 20, budget, (owned) => drain(owned, false), brokers)
-  await until(() => source.bufferedBytes >= budget)
+  await until(() => buffered(source) >= budget)
   await sleep(200)
   expect(peak.bytes).toBeLessThan(budget * 1.1)
 })
