@@ -58,7 +58,8 @@ export class ChunkSource {
     if (groupId !== undefined) {
       this.#group = new Group({ groupId, kafka, log }, new KafkaCoordinator(this.cluster, groupId), {
         assigned: (partitions, obsolete) => ownership.assigned(partitions, obsolete),
-        revoked: (partitions, deadline) => ownership.revoked(partitions, deadline).finally(() => this.#gate.cleared()),
+        revoked: (partitions, deadline) =>
+          ownership.revoked(partitions, deadline).finally(() => this.#gate.cleared(deadline)),
         released: (partitions) => ownership.release(partitions),
         lost: (partitions) => ownership.lost(partitions),
         failed: (error) => this.#fail(error),
@@ -69,11 +70,6 @@ export class ChunkSource {
 
   get partitions(): readonly OwnedPartition[] {
     return this.#ownership.cursors
-  }
-
-  /** Of all partitions, including chunks of released ones that are still in use. */
-  get bufferedBytes(): number {
-    return this.#ownership.fetcher.budget.total
   }
 
   get group(): GroupStatus {
@@ -212,7 +208,7 @@ export class ChunkSource {
     this.#stopping.abort(new HeddleError('HEDDLE_INVALID_STATE', 'The consumer is closed'))
     try {
       if (this.#mode !== 'subscribed') await this.#giveUp(this.#ownership.assignment, signal)
-      await this.#gate.cleared()
+      await this.#gate.cleared(signal)
       await this.#group?.close(signal)
     } catch (error) {
       if (!signal.aborted) throw error
@@ -243,7 +239,7 @@ export class ChunkSource {
       await abortable(this.#ownership.revoked(partitions, signal), signal)
       if (partitions.length === 0 || !this.#group) return
       // The release would void commits that still wait their turn.
-      await this.#gate.cleared()
+      await this.#gate.cleared(signal)
       await abortable(this.#group.commitsEnded(), signal)
     } finally {
       this.#ownership.release(partitions)

@@ -1,6 +1,6 @@
 import type { Cluster } from '../cluster/cluster.ts'
 import { topicsOf } from '../topic-partition.ts'
-import { withDeadline } from '../waits.ts'
+import { abortable, withDeadline } from '../waits.ts'
 import type { Ownership } from './ownership.ts'
 
 /** Nobody deletes a topic and makes it again in less. */
@@ -28,9 +28,9 @@ export class CommitGate {
     return this.#check
   }
 
-  /** Resolves after all who are at the gate have passed. */
-  async cleared(): Promise<void> {
-    await this.#check
+  /** Resolves after all who are at the gate have passed, or once `signal` aborts. */
+  async cleared(signal: AbortSignal): Promise<void> {
+    await abortable(this.#check, signal).catch(() => {})
   }
 
   async #confirm(since: number): Promise<void> {

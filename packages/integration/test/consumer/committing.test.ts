@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { rig, startProxy, until } from '../../src/rig.ts'
 import { inPartition, numbered, openConsumer, pollUntil, values } from './consumers.ts'
 
@@ -170,6 +170,32 @@ test.for(['close', 'a renewal'])('under assign, a commit that waits its turn sur
   await closed
   expect(await rig.committed(groupId, topic)).toEqual([3n])
 })
+
+test.for([
+  ['assign', 'HEDDLE_COMMIT_FAILED'],
+  ['subscribe', 'HEDDLE_INVALID_STATE'],
+])(
+  'under %s, close keeps to its timeout while a commit waits for news of its topic',
+  { timeout: 15_000 },
+  async ([mode, code]) => {
+    const { topic, groupId, place } = await setUp()
+    const proxy = await startProxy()
+    const consumer = openConsumer({ groupId, brokers: proxy.brokers, kafka: manual })
+    await consumer[mode]([mode === 'assign' ? place : topic])
+    await pollUntil(consumer, 10)
+    proxy.hold('Fetch')
+    await sleep(100)
+    const held = proxy.hold('Metadata')
+    // The wait's own timer never fires, so only the timeout of `close` can end it.
+    vi.useFakeTimers({ toFake: ['setTimeout'] })
+    onTestFinished(() => void vi.useRealTimers())
+    const committed = consumer.commitSync().catch((error) => error)
+    await held.reached
+    vi.useRealTimers()
+    await consumer.close({ timeoutMs: 50 })
+    expect(await committed).toMatchObject({ code })
+  },
+)
 
 test('records in hand can be committed by hand after `assign` has moved on from their partition', async () => {
   const { topic, groupId, place } = await setUp(2)
