@@ -140,11 +140,14 @@ export class Ownership {
   /** Makes later calls wait for one about a deleted topic, but no longer than they would for one of the group's. */
   #waitFor(listener: 'assigned' | 'lost', call: Promise<void>): void {
     const { config, closed } = this.#cluster
-    const timeoutMs = config.kafka['max.poll.interval.ms'] * listenerShares[listener].until
-    const over = settlesWithin(timeoutMs, call, closed).then((settled) => {
+    const over = settlesWithin(this.#patienceMs(listener), call, closed).then((settled) => {
       if (!settled && !closed.aborted) config.log.warn({ groupId: config.groupId, listener }, LATE_LISTENER)
     })
     this.#ownCall = this.#ownCall.then(() => over)
+  }
+
+  #patienceMs(listener: 'assigned' | 'lost'): number {
+    return this.#cluster.config.kafka['max.poll.interval.ms'] * listenerShares[listener].until
   }
 
   async #open(
@@ -171,8 +174,11 @@ export class Ownership {
       else cursor.error = noOffset(cursor, 'the group has no offset for it')
     }
     this.#list = undefined
-    // Partitions that the listener has heard of are fetched, even if it takes too long over them.
-    await abortable(this.#listener.assigned(cursors, interrupted), signal).finally(() => this.fetcher.start(cursors))
+    const told = abortable(this.#listener.assigned(cursors, interrupted), signal)
+    // `signal` has no deadline. Without one, a stuck listener would hold back these and every deleted topic for good.
+    const isInTime = await settlesWithin(this.#patienceMs('assigned'), told)
+    this.fetcher.start(cursors)
+    if (isInTime) await told
   }
 
   #orphaned(cursors: readonly Cursor[]): void {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { rig } from '../../src/rig.ts'
+import { rig, until } from '../../src/rig.ts'
 import { openConsumer, pollUntil, values } from './consumers.ts'
 
 /** A consumer of two topics, one of which is then deleted. Its `onPartitionsLost` never returns. */
@@ -30,4 +30,35 @@ test('partitions whose revocation runs out of time behind that listener are repo
   const { consumer, deleted, kept, lost } = await stuckAfterDeletion()
   await consumer.close({ timeoutMs: 300 })
   expect(lost).toEqual([deleted, kept])
+})
+
+test('a listener that is stuck on a topic made again holds back that and the next only until its deadline', async () => {
+  const topics = [await rig.createTopic(1), await rig.createTopic(1)]
+  const consumer = openConsumer({ kafka: { 'fetch.max.wait.ms': 10, 'max.poll.interval.ms': 3000 } })
+  let isRemade = false
+  await consumer.subscribe(topics, {
+    onPartitionsAssigned: ([first]) => isRemade && first?.topic === topics[0] && new Promise(() => {}),
+  })
+  await pollUntil(consumer, () => consumer.assignment().length === 2)
+  isRemade = true
+  const remake = async () => {
+    for (const topic of topics) {
+      await rig.deleteTopic(topic)
+      await until(() => consumer.assignment().length === 1)
+      await rig.createTopic(1, {}, topic)
+      await rig.produce(topic, [topic])
+      await until(() => consumer.assignment().length === 2)
+    }
+  }
+  const [records] = await Promise.all([pollUntil(consumer, 2, 20_000), remake()])
+  expect(values(records).sort()).toEqual(topics.toSorted())
+})
+
+test('the partitions of a rebalance are read once a stuck onPartitionsAssigned has passed its deadline', async () => {
+  const topic = await rig.createTopic(1)
+  await rig.produce(topic, ['first'])
+  const consumer = openConsumer({ kafka: { 'max.poll.interval.ms': 2000 } })
+  await consumer.subscribe([topic], { onPartitionsAssigned: () => new Promise(() => {}) })
+  expect(values(await pollUntil(consumer, 1, 15_000))).toEqual(['first'])
+  expect(consumer.logs.map(({ message }) => message)).toContainEqual(expect.stringContaining('The deadline passed'))
 })
