@@ -16,10 +16,14 @@ export interface ReaderHost<Key, Value> {
   offer(reader: PartitionReader<Key, Value>): void
 }
 
+type Decoded<Key, Value> = KafkaRecord<Key, Value> | Promise<KafkaRecord<Key, Value>>
+
 /** Records that async deserializers are working on, from the segment's index `from` on. */
 interface Lookahead<Key, Value> {
   readonly from: number
   results: PromiseSettledResult<KafkaRecord<Key, Value>>[] | undefined
+  /** The index of the last record whose error the caller was given. */
+  raisedAt?: number
 }
 
 /** Turns one partition's chunks into records, just before they are returned. */
@@ -76,7 +80,7 @@ export class PartitionReader<Key, Value> {
       const segment = this.#segment ?? this.#nextSegment()
       if (!segment) return false
       const end = this.#index + Math.min(this.#readable(segment), max - records.length)
-      const isWaiting = this.#lookahead ? this.#collect(records, end) : this.#decode(segment, records, end)
+      const isWaiting = this.#lookahead ? this.#collect(segment, records, end) : this.#decode(segment, records, end)
       if (isWaiting) return false
       if (this.#index === segment.count && this.#endSegment(segment)) break
     }
@@ -90,9 +94,9 @@ export class PartitionReader<Key, Value> {
   seek(target: SeekTarget): void {
     this.#sought = target
     this.isCommittedByHand = false
-    this.#lookahead = undefined
+    if (this.#lookahead?.raisedAt !== this.#index) this.#lookahead = undefined
     const segment = this.#segment
-    // Stepping over a record needs no new fetch.
+    // Stepping over a record needs no new fetch, and those after a bad one need no new decoding.
     if (segment && this.owned.truncatedAt === undefined && target === segment.offset(this.#index) + 1n) {
       if (++this.#index === segment.count) this.#endSegment(segment)
       return
@@ -136,7 +140,7 @@ export class PartitionReader<Key, Value> {
       for (; i < end; i++) {
         const record = decoder.decode(segment, i)
         if (record instanceof Promise) {
-          this.#decodeAhead(segment, i, record)
+          this.#decodeAhead(segment, i, Math.min(segment.count - i, this.#host.lookahead), [record])
           return true
         }
         records.push(record)
@@ -147,13 +151,13 @@ export class PartitionReader<Key, Value> {
     }
   }
 
-  /** Waits outside `read`, so that a slow deserializer holds up neither other partitions nor a poll's timeout. */
-  #decodeAhead(segment: Segment, from: number, first: Promise<KafkaRecord<Key, Value>>): void {
+  /**
+   * Decodes `length` records, apart from those that are `known`. Waits outside `read`, so that a slow deserializer holds
+   * up neither other partitions nor a poll's timeout.
+   */
+  #decodeAhead(segment: Segment, from: number, length: number, known: (Decoded<Key, Value> | undefined)[]): void {
     const lookahead: Lookahead<Key, Value> = { from, results: undefined }
-    const length = Math.min(segment.count - from, this.#host.lookahead)
-    const pending = Array.from({ length }, async (_, i) =>
-      i === 0 ? first : this.#host.decoder.decode(segment, from + i),
-    )
+    const pending = Array.from({ length }, async (_, i) => known[i] ?? this.#host.decoder.decode(segment, from + i))
     this.#lookahead = lookahead
     void Promise.allSettled(pending).then((results) => {
       lookahead.results = results
@@ -161,15 +165,22 @@ export class PartitionReader<Key, Value> {
     })
   }
 
-  #collect(records: KafkaRecord<Key, Value>[], end: number): boolean {
-    const { from, results } = this.#lookahead!
+  #collect(segment: Segment, records: KafkaRecord<Key, Value>[], end: number): boolean {
+    const lookahead = this.#lookahead!
+    const { from, results, raisedAt } = lookahead
     if (!results) return true
+    if (raisedAt === this.#index) {
+      // The caller tries the record again. Whatever made it fail may have failed later ones too.
+      const rest = results.slice(raisedAt - from).map((each) => (each.status === 'fulfilled' ? each.value : undefined))
+      this.#decodeAhead(segment, raisedAt, rest.length, rest)
+      return true
+    }
     for (; this.#index < Math.min(end, from + results.length); this.#index++) {
       const result = results[this.#index - from]!
       if (result.status === 'fulfilled') records.push(result.value)
       else {
-        // Kept only if the error cannot be raised in this poll. Otherwise the next one tries the record afresh.
-        if (records.length === 0) this.#lookahead = undefined
+        // Behind other records, the error is left for the next poll to raise.
+        if (records.length === 0) lookahead.raisedAt = this.#index
         throw result.reason
       }
     }
@@ -179,7 +190,7 @@ export class PartitionReader<Key, Value> {
 
   /** Returns whether the chunk ended with it. */
   #endSegment(segment: Segment): boolean {
-    this.#segment = undefined
+    this.#segment = this.#lookahead = undefined
     this.#resumeAt = segment.offset(segment.count - 1) + 1n
     if (this.#chunkReader!.done) this.drop()
     return this.isBetweenChunks

@@ -145,6 +145,46 @@ test.for([
   expect(values(await pollUntil(consumer, 1))).toEqual([3])
 })
 
+describe('an async deserializer that refuses many records', () => {
+  /** Reads up to the hundredth record, and returns what it got and how often the deserializer ran. */
+  async function readPast(isBad: (n: number) => boolean, onError) {
+    const place = await filledTopic(numbered(100))
+    let calls = 0
+    const deserialize = async (bytes) => {
+      calls++
+      if (isBad(Number(bytes))) throw new Error('refused')
+      return Number(bytes)
+    }
+    const consumer = openConsumer<number>({ value: { deserialize } })
+    await consumer.assign([place])
+    const seen: number[] = []
+    while ((await consumer.position(place)) < 100n) {
+      await consumer.poll(30_000).then(
+        (records) => seen.push(...values(records)),
+        (error) => onError(error, consumer),
+      )
+    }
+    return { seen, calls }
+  }
+
+  test('sees each record once when the bad ones are stepped over', async () => {
+    const stepOver = (error, consumer) => consumer.seek(error, error.offset + 1n)
+    expect(await readPast((n) => n % 3 !== 1, stepOver)).toEqual({
+      seen: Array.from({ length: 33 }, (_, i) => 3 * i + 1),
+      calls: 100,
+    })
+  })
+
+  test('is asked again for all that it refused, and no others, by the poll after the error', async () => {
+    let errors = 0
+    const outcome = await readPast(
+      (n) => errors < 2 && n % 10 === 5,
+      () => errors++,
+    )
+    expect({ ...outcome, errors }).toEqual({ seen: numbered(100).map(Number), calls: 120, errors: 2 })
+  })
+})
+
 test('interceptors see polls and commits in order, and one that throws changes nothing', async () => {
   const place = await filledTopic(numbered(6))
   const events: unknown[] = []
