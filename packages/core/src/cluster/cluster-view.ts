@@ -86,7 +86,7 @@ export class ClusterView {
     return reply.topics.filter((topic) => this.#mergeTopic(topic)).length > 0
   }
 
-  #keepOnly(listed: ReadonlySet<string | null>): void {
+  #keepOnly(listed: ReadonlySet<unknown>): void {
     const now = performance.now()
     for (const name of this.#lastSeen.keys()) {
       if (listed.has(name)) continue

@@ -13,6 +13,8 @@ const START_TIMEOUT_MS = 20_000
 const OUTAGE_LOG_INTERVAL_MS = 30_000
 /** The broker asked first may be the coordinator that has just gone silent, and the session is running out. */
 const COORDINATOR_PATIENCE_MS = 500
+/** Longer, since a reply may list a whole cluster's partitions. */
+const METADATA_PATIENCE_MS = 3000
 
 const metadataVersions: Api<[topics: string[] | null, autoCreate: boolean], metadataV12.MetadataResponse>[] = [
   metadataV12.api,
@@ -73,7 +75,8 @@ export class Cluster {
   /** Like `metadata`, but asks each broker at most once. */
   async metadataOnce(topics: readonly string[] | 'all', signal?: AbortSignal): Promise<ClusterView> {
     const autoCreate = this.config.kafka['allow.auto.create.topics']
-    const reply = await this.requestAny(metadataVersions, [topics === 'all' ? null : [...topics], autoCreate], signal)
+    const names = topics === 'all' ? null : [...topics]
+    const reply = await this.requestAny(metadataVersions, [names, autoCreate], signal, METADATA_PATIENCE_MS)
     // A broker that is still starting knows no topics either, so its reply must not reach the view.
     if (reply.brokers.length === 0) {
       this.favourNext()

@@ -47,6 +47,18 @@ test('metadata with an older leader epoch is ignored, and fetching goes on from 
   expect(values(await pollUntil(consumer, 1))).toEqual(['still'])
 })
 
+test('a broker that has gone silent does not keep fetching from a new leader', async () => {
+  const { broker, consumer, produce } = await reading(
+    {},
+    { 'request.timeout.ms': 600_000, 'enable.auto.commit': false },
+  )
+  const silent = broker.faults.hold({ api: 'Metadata', times: 1 })
+  broker.moveLeader('orders', 0)
+  produce(['moved'])
+  expect(values(await pollUntil(consumer, 1))).toEqual(['moved'])
+  silent.remove()
+})
+
 test('a broker that comes back on a new port is found again', async () => {
   const { broker, consumer, produce } = await reading()
   const { leader } = broker.partition('orders', 0)
