@@ -13,6 +13,11 @@ function buffered(source: ChunkSource): number {
   return source.partitions.reduce((sum, { bufferedBytes }) => sum + bufferedBytes, 0)
 }
 
+/** Full shares can add up to a little less than the budget. */
+function hasLevelledOff(source: ChunkSource, budget: number): boolean {
+  return source.partitions.every(({ bufferedBytes, share }) => bufferedBytes >= share) || buffered(source) >= budget
+}
+
 /** Reads a backlog of one-record batches, and notes the most that is ever buffered. */
 async function readBacklog(
   partitions: number,
@@ -47,9 +52,7 @@ function drain(owned: OwnedPartition, release: boolean): void {
 test('when nothing is released, buffered bytes level off at the budget', async () => {
   const budget = 1_000_000
   const { source, peak } = await readBacklog(40, 20, budget, (owned) => drain(owned, false))
-  await until(
-    () => source.partitions.every(({ bufferedBytes, share }) => bufferedBytes >= share) || buffered(source) >= budget,
-  )
+  await until(() => hasLevelledOff(source, budget))
   await sleep(200)
   expect(peak.bytes).toBeGreaterThan(budget / 2)
   expect(peak.bytes).toBeLessThan(budget * 1.2)
@@ -59,7 +62,7 @@ test('two replies in flight on a slow link do not both count on the same room', 
   const budget = 1_000_000
   const { brokers } = await startProxy({ latencyMs: 10 })
   const { source, peak } = await readBacklog(40, 20, budget, (owned) => drain(owned, false), brokers)
-  await until(() => buffered(source) >= budget)
+  await until(() => hasLevelledOff(source, budget))
   await sleep(200)
   expect(peak.bytes).toBeLessThan(budget * 1.1)
 })
