@@ -188,9 +188,6 @@ importers:
       '@node-rs/crc32':
         specifier: ^1.10.8
         version: 1.10.8
-      '@opentelemetry/api':
-        specifier: ^1.10.0
-        version: 1.10.0
       '@platformatic/wasm-utils':
         specifier: 0.5.0
         version: 0.5.0
@@ -237,6 +234,9 @@ importers:
       '@biomejs/biome':
         specifier: ^2.6.13
         version: 2.6.13
+      '@opentelemetry/api':
+        specifier: 1.9.1
+        version: 1.9.1
       '@platformatic/kafka':
         specifier: 2.20.0
         version: 2.20.0
@@ -260,7 +260,7 @@ importers:
         version: 7.1.2
       vitest:
         specifier: ^5.1.2
-        version: 5.1.2(@opentelemetry/api@1.10.0)(@types/node@26.6.13)(vite@8.4.6(@types/node@26.6.13))
+        version: 5.1.2(@opentelemetry/api@1.9.1)(@types/node@26.6.13)(vite@8.4.6(@types/node@26.6.13))
 
   packages/bench:
     dependencies:
@@ -454,8 +454,8 @@ importers:
         specifier: workspace:*
         version: link:../core
       '@opentelemetry/api':
-        specifier: ^1.10.0
-        version: 1.10.0
+        specifier: 1.9.1
+        version: 1.9.1
       p-queue:
         specifier: ^10.0.0
         version: 10.0.0
@@ -860,6 +860,10 @@ packages:
 
   '@opentelemetry/api@1.10.0':
     resolution: {integrity: sha512-lMkyes8iHrG+mk6WH7X70MdCLI2RS0FwNBY1PyQ8UemaijE2m5mv5A0Niy3HtbYTFrgkUEQjFMXmSAk2hQDuPQ==}
+    engines: {node: '>=8.0.0'}
+
+  '@opentelemetry/api@1.9.1':
+    resolution: {integrity: sha512-gLyJlPHPZYdAk1JENA9LeHejZe1Ti77/pTeFm/nMXmQH/HFZlcS/O2XJB+L8fkbrNSqhdtlvjBVjxwUYanNH5Q==}
     engines: {node: '>=8.0.0'}
 
   '@opentelemetry/context-async-hooks@3.2.0':
@@ -2350,6 +2354,8 @@ snapshots:
 
   '@opentelemetry/api@1.10.0': {}
 
+  '@opentelemetry/api@1.9.1': {}
+
   '@opentelemetry/context-async-hooks@3.2.0(@opentelemetry/api@1.10.0)':
     dependencies:
       '@opentelemetry/api': 1.10.0
@@ -3280,7 +3286,7 @@ snapshots:
       fsevents: 2.3.3
       napi-windows-process-start-time: 0.1.0
 
-  vitest@5.1.2(@opentelemetry/api@1.10.0)(@types/node@26.6.13)(vite@8.4.6(@types/node@26.6.13)):
+  vitest@5.1.2(@opentelemetry/api@1.9.1)(@types/node@26.6.13)(vite@8.4.6(@types/node@26.6.13)):
     dependencies:
       '@types/chai': 5.2.3
       '@vitest/mocker': 5.1.2(vite@8.4.6(@types/node@26.6.13))
@@ -3297,7 +3303,7 @@ snapshots:
       vite: 8.4.6(@types/node@26.6.13)
       why-is-node-running: 3.2.1
     optionalDependencies:
-      '@opentelemetry/api': 1.10.0
+      '@opentelemetry/api': 1.9.1
       '@types/node': 26.6.13
     transitivePeerDependencies:
       - msw

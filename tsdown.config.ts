@@ -15,9 +15,10 @@ export default defineConfig(({ outDir = 'dist' }) => ({
   dts: { entry: 'packages/public/src/{index,handler,testing}.ts' },
 
   // The network client is bundled, with only the parts that Heddle calls. Imported whole, it doubles the time and the
-  // memory that loading Heddle takes, for clients that never run.
+  // memory that loading Heddle takes, for clients that never run. OpenTelemetry's API is bundled at an older version,
+  // since a copy sees only the SDKs that were registered through its own version or a later one.
   deps: {
-    onlyBundle: [/^@platformatic\/(kafka|dynamic-buffer)$/, 'debug', 'ms', 'fastq', 'reusify'],
+    onlyBundle: [/^@platformatic\/(kafka|dynamic-buffer)$/, '@opentelemetry/api', 'debug', 'ms', 'fastq', 'reusify'],
     dts: { neverBundle: ['@platformatic/kafka'] },
   },
   treeshake: {

@@ -7,11 +7,12 @@ const manifest = (folder) => JSON.parse(read(`${folder}/package.json`))
 /** Each may depend only on those before it. */
 const BUNDLED = ['core', 'workers', 'testing', 'cli', 'public']
 
-/** The network client is built into the package, so the root needs it only to build. */
-const BUILT_IN = '@platformatic/kafka'
+/** Built into the package, so the root needs them only to build. */
+const BUILT_IN = ['@platformatic/kafka', '@opentelemetry/api']
 
-test.each(['core', 'cli'])('the network client that is built in is the one that %s is tested with', (name) => {
-  expect(manifest(`packages/${name}`).dependencies[BUILT_IN]).toBe(manifest('.').devDependencies[BUILT_IN])
+test.each(BUILT_IN)('the %s that is built in is the one that the packages are tested with', (library) => {
+  const versions = BUNDLED.flatMap((name) => manifest(`packages/${name}`).dependencies[library] ?? [])
+  expect([...new Set(versions)]).toEqual([manifest('.').devDependencies[library]])
 })
 
 test.each(['dependencies', 'optionalDependencies', 'peerDependencies', 'peerDependenciesMeta'])(
@@ -19,7 +20,7 @@ test.each(['dependencies', 'optionalDependencies', 'peerDependencies', 'peerDepe
   (field) => {
     const listed = (folder) =>
       Object.entries(manifest(folder)[field] ?? {})
-        .filter(([name]) => !name.startsWith('@heddle/') && name !== BUILT_IN)
+        .filter(([name]) => !name.startsWith('@heddle/') && !BUILT_IN.includes(name))
         .map((entry) => JSON.stringify(entry))
     expect(new Set(listed('.'))).toEqual(new Set(BUNDLED.flatMap((name) => listed(`packages/${name}`))))
   },

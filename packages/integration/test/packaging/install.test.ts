@@ -65,6 +65,15 @@ describe('from the tarball', () => {
     expect(await app.run('node --test --test-reporter=tap node-test/service.js')).toContain('# pass 1')
   })
 
+  test('an OpenTelemetry SDK that needs an older API than the latest gets the spans', async () => {
+    await app.run(
+      'npm install --no-audit --no-fund --prefer-offline @opentelemetry/api@1.9.0 @opentelemetry/sdk-trace-base@2',
+    )
+    await expectDoubledOnThreads(async (args) => {
+      expect(await app.run(`node traced/main.js ${args}`)).toContain("name: 'process orders'")
+    })
+  })
+
   const readBuilt = (file) => readFile(join(app.directory, 'node_modules/heddle/dist', file), 'utf8')
 
   /** The packages that a built file loads at its start. The network client is built in, and known by its channels. */
