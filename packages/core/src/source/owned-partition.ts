@@ -45,8 +45,8 @@ export interface OwnedPartition extends TopicPartition {
 /** What the chunk source tells its one user: `Consumer` or the processor. */
 export interface SourceListener {
   /**
-   * Fetching for these starts when the promise settles or is overdue, so that a seek made here wastes nothing.
-   * `interrupted` has the lost assignments of those whose topic only seemed deleted: their offsets still hold.
+   * Fetching for these starts when the promise settles, so that a seek made here wastes nothing. `interrupted` has the
+   * lost assignments of those whose topic only seemed deleted: their offsets still hold.
    */
   assigned(partitions: readonly OwnedPartition[], interrupted?: readonly OwnedPartition[]): Promise<void>
   /**

@@ -174,11 +174,11 @@ export class Ownership {
       else cursor.error = noOffset(cursor, 'the group has no offset for it')
     }
     this.#list = undefined
-    const told = abortable(this.#listener.assigned(cursors, interrupted), signal)
-    // `signal` has no deadline. Without one, a stuck listener would hold back these and every deleted topic for good.
-    const isInTime = await settlesWithin(this.#patienceMs('assigned'), told)
-    this.fetcher.start(cursors)
-    if (isInTime) await told
+    const told = abortable(this.#listener.assigned(cursors, interrupted), signal).finally(() =>
+      this.fetcher.start(cursors),
+    )
+    // A late listener may yet seek, so it holds back these partitions. It must not hold back deleted topics too.
+    if (await settlesWithin(this.#patienceMs('assigned'), told)) await told
   }
 
   #orphaned(cursors: readonly Cursor[]): void {

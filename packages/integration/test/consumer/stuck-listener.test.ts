@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
 import { openConsumer, pollUntil, values } from './consumers.ts'
@@ -32,7 +33,7 @@ test('partitions whose revocation runs out of time behind that listener are repo
   expect(lost).toEqual([deleted, kept])
 })
 
-test('a listener that is stuck on a topic made again holds back that and the next only until its deadline', async () => {
+test('a listener that is stuck on a topic made again holds back the next only until its deadline', async () => {
   const topics = [await rig.createTopic(1), await rig.createTopic(1)]
   const consumer = openConsumer({ kafka: { 'fetch.max.wait.ms': 10, 'max.poll.interval.ms': 3000 } })
   let isRemade = false
@@ -50,15 +51,20 @@ test('a listener that is stuck on a topic made again holds back that and the nex
       await until(() => consumer.assignment().length === 2)
     }
   }
-  const [records] = await Promise.all([pollUntil(consumer, 2, 20_000), remake()])
-  expect(values(records).sort()).toEqual(topics.toSorted())
+  const [records] = await Promise.all([pollUntil(consumer, 1, 20_000), remake()])
+  expect(values(records)).toEqual([topics[1]])
 })
 
-test('the partitions of a rebalance are read once a stuck onPartitionsAssigned has passed its deadline', async () => {
+test('an onPartitionsAssigned that passes its deadline still seeks before any record is returned', async () => {
   const topic = await rig.createTopic(1)
-  await rig.produce(topic, ['first'])
+  await rig.produce(topic, ['stored already', 'new'])
   const consumer = openConsumer({ kafka: { 'max.poll.interval.ms': 2000 } })
-  await consumer.subscribe([topic], { onPartitionsAssigned: () => new Promise(() => {}) })
-  expect(values(await pollUntil(consumer, 1, 15_000))).toEqual(['first'])
-  expect(consumer.logs.map(({ message }) => message)).toContainEqual(expect.stringContaining('The deadline passed'))
+  await consumer.subscribe([topic], {
+    async onPartitionsAssigned([partition], { seek }) {
+      await until(() => consumer.logs.some(({ message }) => message.includes('The deadline passed')))
+      await sleep(500)
+      seek(partition, 1n)
+    },
+  })
+  expect(values(await pollUntil(consumer, 1, 15_000))).toEqual(['new'])
 })
