@@ -58,6 +58,7 @@ export class Engine implements AssignmentContext {
   readonly feeds = new Map<number, Assignment>()
   readonly delivery: AssignmentContext['delivery']
   readonly drainTimeoutMs: number
+  readonly lookUpTimeoutMs: number
   readonly fail: (error: unknown) => void
   tuning: Tuning
 
@@ -67,6 +68,7 @@ export class Engine implements AssignmentContext {
     this.tuning = plan.tuning
     this.delivery = settings.delivery
     this.drainTimeoutMs = options.drainTimeoutMs
+    this.lookUpTimeoutMs = config.kafka['default.api.timeout.ms']
     this.fail = fail
     this.memory = new PoolMemory(settings.threads)
     this.reporter = new Reporter(config.log, events, this.memory)

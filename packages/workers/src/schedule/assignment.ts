@@ -2,6 +2,7 @@ import { HeddleError } from '@heddle/core/errors'
 import { Refetches } from '@heddle/core/fetch/refetches'
 import type { OwnedPartition, SeekTarget } from '@heddle/core/source/owned-partition'
 import { partitionName } from '@heddle/core/topic-partition'
+import { settlesWithin } from '@heddle/core/waits'
 import PQueue from 'p-queue'
 import type { Committer, ResumePoint } from '../commit/committer.ts'
 import { Ledger } from '../commit/ledger.ts'
@@ -23,6 +24,8 @@ export interface AssignmentContext extends PassContext {
   readonly reporter: Reporter
   readonly delivery: Delivery
   readonly drainTimeoutMs: number
+  /** How long a seek waits for its target to be looked up. */
+  readonly lookUpTimeoutMs: number
   /** By the id of their current pass. */
   readonly feeds: Map<number, Assignment>
 }
@@ -75,20 +78,22 @@ export class Assignment {
 
   /** Finishes what runs, then goes on from `target` as if nothing beyond it had been done. */
   async seek(target: SeekTarget): Promise<void> {
-    const moved = (): void => {
+    const move = (): Pass => {
       this.#forget()
       this.#replace(target, EMPTY_MAP, this.#uncommitted())
+      return this.pass
     }
-    if (this.pass.threads.size === 0 && !this.leaving) return moved()
+    if (this.pass.threads.size === 0 && !this.leaving && !this.changing) return this.#awaitPosition(move())
     const passWhenAsked = this.pass
-    await this.#changes.add(async () => {
+    const moved = await this.#changes.add(async () => {
       // A restart may have been ahead in the queue.
       this.#refuseToSkipForfeited(passWhenAsked, target)
       await this.#wind(this.pass)
-      if (this.leaving) throw new HeddleError('HEDDLE_INVALID_STATE', `${this.name} was given up before the seek.`)
+      this.#expectOwned()
       this.#refuseToSkipForfeited(this.pass, target)
-      moved()
+      return move()
     })
+    await this.#awaitPosition(moved)
   }
 
   /** The source has news of the partition. */
@@ -149,6 +154,22 @@ export class Assignment {
     this.#replace(offset ?? this.owned.position, { ranges: skip, epoch: pass.progress.epoch }, [])
     this.pass.firstOffset = pass.firstOffset
     this.pass.resumedAt = offset
+  }
+
+  /** Until a target has become an offset, no commit can store it, and `'latest'` would pass what is written meanwhile. */
+  async #awaitPosition(pass: Pass): Promise<void> {
+    const found = (): boolean => this.owned.position !== undefined
+    // Nothing is looked up until `onPartitionsAssigned` has returned, and that may be the caller.
+    if (found() || pass.ceilings.has('assigning')) return
+    const inTime = await settlesWithin(this.#context.lookUpTimeoutMs, pass.until(found))
+    this.#expectOwned()
+    if (inTime) return
+    const message = `The seek of ${this.name} has not found its offset in time. The partition waits until it has; see status().`
+    throw new HeddleError('HEDDLE_REQUEST_TIMEOUT', message, { cause: this.owned.error })
+  }
+
+  #expectOwned(): void {
+    if (this.leaving) throw new HeddleError('HEDDLE_INVALID_STATE', `${this.name} was given up before the seek.`)
   }
 
   /** The caller has seen those records finish, and does not mean to skip their outputs. The pass's restart remakes them. */

@@ -164,6 +164,7 @@ export class Pass {
     if (this.#hasTakenAll()) this.owned.pause()
     if (this.ceilings.has('committed') && !this.progress.idle) this.#context.commits.demand()
     else this.#context.commits.changed()
+    this.#announceChange()
   }
 
   /** Sends nothing more. What threads already have goes on. */
@@ -212,7 +213,7 @@ export class Pass {
     this.#announceChange()
   }
 
-  /** Waits for a condition on its parts. Rejects if the pass is dropped. */
+  /** Waits for a condition on its parts or its position. Rejects if the pass is dropped. */
   async until(condition: () => boolean): Promise<void> {
     for (this.signal.throwIfAborted(); !condition(); this.signal.throwIfAborted()) {
       this.#change ??= Promise.withResolvers()
