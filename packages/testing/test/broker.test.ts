@@ -1,7 +1,8 @@
 import { BatchAttribute, BatchField, codecNames } from '@heddle/core/records/batch-layout'
 import { json, string } from '@heddle/core/records/deserializers'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
 import { ManualClock, startBroker } from '../src/index.ts'
+import { Batch } from '../src/log/batch.ts'
 import { KafkaError } from '../src/protocol/kafka-errors.ts'
 import { setUp } from './broker-with-clients.ts'
 import { batchOf, encodeRequest, joinRequest } from './wire-client.ts'
@@ -52,6 +53,27 @@ describe('records', () => {
     broker.deleteRecords('t', 0, 2n)
     await expect(broker.read('t', { count: 3, timeoutMs: 0 })).rejects.toThrow('held 2 of 3 records')
     expect(await broker.read('t', { count: 2 })).toHaveLength(2)
+  })
+
+  test('are not counted anew each time that a read looks', async ({ onTestFinished }) => {
+    const { broker } = await setUp()
+    broker.produce('t', numbered(100), { maxBatchBytes: 1 })
+    broker.deleteRecords('t', 0, 10n)
+    broker.truncate('t', 0, 80n)
+    const counted = vi.spyOn(Batch.prototype, 'recordCount', 'get')
+    onTestFinished(() => counted.mockRestore())
+    await expect(broker.read('t', { count: 71, timeoutMs: 0 })).rejects.toThrow('held 70 of 71 records')
+    expect(counted.mock.calls.length).toBeLessThan(2)
+  })
+
+  test('stamped over an hour ahead are refused by default, as in Kafka 4', async () => {
+    const { client } = await setUp()
+    const send = (timestamp) => client.ask('Produce', 't', { records: batchOf([{ timestamp }]) })
+    expect((await send(Date.now() + 3_500_000)).errorCode).toBe(0)
+    expect(await send(Date.now() + 3_700_000)).toMatchObject({
+      errorCode: KafkaError.INVALID_TIMESTAMP,
+      errorMessage: expect.stringContaining('message.timestamp.after.max.ms'),
+    })
   })
 
   test('sent with acks=0 get no reply, and are stored though the client hangs up', async () => {
@@ -216,6 +238,7 @@ test('bad input gets a coded error that names the cause', async () => {
     [() => startBroker({ topics: { a: { startOffset: 5 } } }), 'a bigint'],
     [() => startBroker({ topics: { a: null } }), "'partitions' must be"],
     [() => startBroker({ topics: { a: { configs: { 'retention.ms': 5 } } } }), "'configs' must be"],
+    [() => broker.createTopic('a', { configs: { 'max.message.bytes': '1MB' } }), 'max.message.bytes must be'],
     [() => startBroker({ maxVersions: { fetch: 12 } }), "no option 'fetch'"],
     [() => startBroker({ maxVersions: { Fetch: 3 } }), "'Fetch' must be a whole number from 4"],
     [() => startBroker({ clock: {} }), "'clock' must be"],

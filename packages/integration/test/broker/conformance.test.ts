@@ -2,7 +2,7 @@
 import { apis } from '@heddle/testing/protocol/apis'
 import { KafkaError } from '@heddle/testing/protocol/kafka-errors'
 import { afterAll, describe, expect, test } from 'vitest'
-import { batchOf, joinRequest, WireClient } from '../../../testing/test/wire-client.ts'
+import { batchOf, encodeRequest, joinRequest, WireClient } from '../../../testing/test/wire-client.ts'
 import { rig, until } from '../../src/rig.ts'
 
 const clients = []
@@ -186,6 +186,74 @@ describe.concurrent('the log', () => {
       KafkaError.MESSAGE_TOO_LARGE,
     )
     expect(await rig.endOffsets(topic)).toEqual([0n, 0n])
+  })
+
+  test('a compacted topic takes no record without a key, and lets none be deleted', async () => {
+    const client = open()
+    const answers = async (policy) => {
+      const topic = await rig.createTopic(1, { 'cleanup.policy': policy })
+      const replies = [
+        await client.ask('Produce', topic, { records: batchOf([{ key: '' }]) }),
+        await client.ask('Produce', topic, { records: batchOf([{ key: 'k' }, 'keyless'], {}, 'gzip') }),
+        await client.ask('DeleteRecords', topic, { offset: 1n }),
+      ]
+      return [...replies.map(({ errorCode }) => errorCode), ...(await rig.endOffsets(topic))]
+    }
+    expect(await answers('compact')).toEqual([0, KafkaError.INVALID_RECORD, KafkaError.POLICY_VIOLATION, 1n])
+    expect(await answers('delete, compact')).toEqual([0, KafkaError.INVALID_RECORD, 0, 1n])
+  })
+
+  test("a timestamp beyond the topic's limits is refused", async () => {
+    const client = open()
+    const HOUR = 3_600_000
+    const answers = async (configs) => {
+      const topic = await rig.createTopic(1, configs)
+      return Array.fromAsync([-2 * HOUR, HOUR / 2, 2 * HOUR], async (ahead) => {
+        const records = batchOf(['now', { timestamp: Date.now() + ahead }])
+        return (await client.ask('Produce', topic, { records })).errorCode
+      })
+    }
+    const refused = KafkaError.INVALID_TIMESTAMP
+    const limits = (ms) => ({ 'message.timestamp.before.max.ms': ms, 'message.timestamp.after.max.ms': ms })
+    expect(await answers(limits(3 * HOUR))).toEqual([0, 0, 0])
+    expect(await answers(limits(HOUR))).toEqual([refused, 0, refused])
+    expect(await answers({ ...limits(HOUR), 'message.timestamp.type': 'LogAppendTime' })).toEqual([0, 0, 0])
+  })
+
+  test('a refusal under acks=0 closes the connection, which is how the producer learns of it', async () => {
+    const { client, topic } = await filledTopic()
+    const partitions = [0, 2].map((partition) => ({ partition, records: batchOf(['a']) }))
+    client.socket.write(encodeRequest('Produce', { acks: 0, topics: [{ name: topic, partitions }] }))
+    await until(() => client.socket.destroyed)
+    await until(async () => (await rig.endOffsets(topic))[0] === 1n)
+  })
+
+  test('a fetch waits for no more bytes than it may hold', async () => {
+    const batch = batchOf(['x'.repeat(100)])
+    const { client, topic } = await filledTopic(batch, batch)
+    const request = { minBytes: 10_000, maxBytes: batch.length, maxWaitMs: 600_000 }
+    expect((await client.ask('Fetch', topic, {}, request)).records).toHaveLength(batch.length)
+  })
+
+  test("a topic's configs are checked, and described with their defaults", async () => {
+    const { client, topic } = await filledTopic()
+    for (const config of [
+      { name: 'max.message.bytes', value: '1MB' },
+      { name: 'cleanup.policy', value: 'compacted' },
+    ]) {
+      const topics = [{ name: rig.name(), partitionCount: 1, replicationFactor: 1, configs: [config] }]
+      expect((await client.send('CreateTopics', { topics, timeoutMs: 5000 })).topics[0]).toMatchObject({
+        errorCode: KafkaError.INVALID_CONFIG,
+        errorMessage: expect.stringContaining(config.name),
+      })
+    }
+    const keys = ['cleanup.policy', 'max.message.bytes', 'retention.ms']
+    const { resources } = await client.send('DescribeConfigs', { resources: [{ type: 2, name: topic, keys }] })
+    expect(resources[0].configs.map(({ name, value, source }) => [name, value, source]).sort()).toEqual([
+      ['cleanup.policy', 'delete', 5],
+      ['max.message.bytes', '1048588', 5],
+      ['retention.ms', '-1', 1],
+    ])
   })
 
   test('every version of the topic requests gives the same refusals', async () => {

@@ -4,7 +4,7 @@ import { HeddleError } from '@heddle/core/errors'
 import type { LiveExchange } from '../faults/fault.ts'
 import { type Faults, pause } from '../faults/faults.ts'
 import { handlers } from '../handlers/handlers.ts'
-import type { ApiName, RequestOf } from '../protocol/apis.ts'
+import type { ApiName, ReplyOf, RequestOf } from '../protocol/apis.ts'
 import { decodeRequest, type Envelope, encodeReply } from '../protocol/envelope.ts'
 import { KafkaError } from '../protocol/kafka-errors.ts'
 import type { ClusterState } from './cluster-state.ts'
@@ -90,7 +90,13 @@ export class Connection {
     // A reply that nobody can receive must not use up a fault.
     if (this.#socket.destroyed) return
     await faults.apply('reply', exchange as LiveExchange)
-    if (this.#socket.destroyed || (api === 'Produce' && (request as RequestOf<'Produce'>).acks === 0)) return
+    if (this.#socket.destroyed) return
+    if (api === 'Produce' && (request as RequestOf<'Produce'>).acks === 0) {
+      // With no reply to read, a closed connection is all that tells the producer to look for a new leader.
+      const { topics } = exchange.reply as ReplyOf<'Produce'>
+      if (topics?.some(({ partitions }) => partitions?.some(({ errorCode }) => errorCode))) this.drop()
+      return
+    }
 
     const parts = encodeReply(envelope, exchange.reply)
     this.#socket.cork()

@@ -66,7 +66,7 @@ export class EmbeddedBroker implements AsyncDisposable {
   createTopic(name: string, partitionsOrOptions: number | TopicOptions = 1): void {
     const options = isObject(partitionsOrOptions) ? partitionsOrOptions : { partitions: partitionsOrOptions }
     checkTopicOptions(options)
-    throwIfRefused(this.#cluster.topics.checkCreate(name, options.partitions ?? 1))
+    throwIfRefused(this.#cluster.topics.checkCreate(name, options))
     this.#cluster.topics.create(name, options)
   }
 

@@ -32,6 +32,7 @@ function gather(
 ): { reply: ReplyOf<'Fetch'>; isEnough: boolean; logs: PartitionLog[] } {
   const { cluster, nodeId, version } = call
   const maxBytes = Math.min(request.maxBytes, MAX_REPLY_BYTES)
+  const minBytes = Math.min(request.minBytes, maxBytes)
   const inRack = cluster.liveNodes.filter(({ rack }) => rack === request.rackId).map((node) => node.nodeId)
   const logs: PartitionLog[] = []
   let size = 0
@@ -63,7 +64,7 @@ function gather(
   })
   const asked = request.topics.reduce((count, topic) => count + topic.partitions.length, 0)
   // An error or a redirection is news in itself.
-  return { reply: { topics }, isEnough: size >= request.minBytes || logs.length < asked || asked === 0, logs }
+  return { reply: { topics }, isEnough: size >= minBytes || logs.length < asked || asked === 0, logs }
 }
 
 async function nextChange(logs: readonly PartitionLog[], waitMs: number, signal: AbortSignal): Promise<void> {

@@ -1,4 +1,5 @@
 import type { PartitionLog, TimedOffset } from '../log/partition-log.ts'
+import { configOf } from '../log/topic-configs.ts'
 import { refusal } from '../protocol/kafka-errors.ts'
 import { eachLog, type Handlers } from './call.ts'
 
@@ -34,6 +35,8 @@ export const logOffsetHandlers: Handlers<'ListOffsets' | 'OffsetForLeaderEpoch' 
 
   DeleteRecords: ({ topics }, call) => ({
     topics: eachLog(call, topics, (log, { offset }) => {
+      const policy = configOf(call.cluster.topics.named(log.topic)!.configs, 'cleanup.policy')
+      if (policy === 'compact') return refusal('POLICY_VIOLATION')
       if (offset < Target.latest || offset > log.endOffset) return refusal('OFFSET_OUT_OF_RANGE')
       log.deleteBefore(offset === Target.latest ? log.endOffset : offset)
       return { lowWatermark: log.startOffset }

@@ -45,7 +45,7 @@ function lookUp(
   const topic = topicId === NO_UUID ? cluster.topics.named(name ?? '') : cluster.topics.withId(topicId)
   if (topic) return describeTopic(cluster, topic)
   if (topicId !== NO_UUID || name === null) return missing(KafkaError.UNKNOWN_TOPIC_ID)
-  const refused = cluster.topics.checkCreate(name, 1)
+  const refused = cluster.topics.checkCreate(name, {})
   if (refused) return missing(refused.errorCode)
   return mayCreate
     ? describeTopic(cluster, cluster.topics.create(name, {}))

@@ -1,7 +1,8 @@
 import { messageOf } from '@heddle/core/errors'
-import { BatchAttribute, DEFAULT_MAX_MESSAGE_BYTES } from '@heddle/core/records/batch-layout'
+import { BatchAttribute } from '@heddle/core/records/batch-layout'
 import { Batch } from '../log/batch.ts'
 import type { PartitionLog } from '../log/partition-log.ts'
+import { checkRecords, configOf } from '../log/topic-configs.ts'
 import { KafkaError, type Refusal, refusal } from '../protocol/kafka-errors.ts'
 import { type Call, eachLog, type Handlers } from './call.ts'
 
@@ -24,7 +25,8 @@ function store(
   records: Buffer,
   { cluster }: Call,
 ): Refusal & { baseOffset?: bigint; logStartOffset?: bigint } {
-  const maxBytes = Number(cluster.topics.named(log.topic)!.configs['max.message.bytes'] ?? DEFAULT_MAX_MESSAGE_BYTES)
+  const { configs } = cluster.topics.named(log.topic)!
+  const maxBytes = Number(configOf(configs, 'max.message.bytes'))
   if (records.length > maxBytes) return refusal('MESSAGE_TOO_LARGE', `The topic's max.message.bytes is ${maxBytes}.`)
   const [batch, extra] = Batch.split(records) ?? []
   if (!batch || extra) return refusal('INVALID_RECORD', 'A partition takes exactly one whole batch per request.')
@@ -34,8 +36,10 @@ function store(
 
   batch.place(log.endOffset, log.leaderEpoch)
   try {
-    if (batch.open(log)?.count !== batch.span)
-      return refusal('INVALID_RECORD', "The batch's offsets do not match its records.")
+    const opened = batch.open(log)
+    if (opened?.count !== batch.span) return refusal('INVALID_RECORD', "The batch's offsets do not match its records.")
+    const refused = checkRecords(configs, opened)
+    if (refused) return refused
   } catch (error) {
     return refusal('CORRUPT_MESSAGE', messageOf(error))
   }

@@ -1,20 +1,20 @@
+import { defaultConfigs } from '../log/topic-configs.ts'
 import { NO_UUID } from '../protocol/field.ts'
 import { refusal } from '../protocol/kafka-errors.ts'
 import { distinct, type Handlers } from './call.ts'
 
 const TOPIC_RESOURCE = 2
+const DEFAULT_SOURCE = 5
 
 export const topicAdminHandlers: Handlers<'CreateTopics' | 'DeleteTopics' | 'CreatePartitions' | 'DescribeConfigs'> = {
   // Any replication factor is accepted, so that set-up code written for production runs unchanged.
   CreateTopics: ({ topics, validateOnly }, { cluster, forcedError }) => ({
     topics: topics.map(({ name, partitionCount, assignments, configs }) => {
       const partitions = partitionCount === -1 ? assignments.length || 1 : partitionCount
-      const refused = forcedError ? { errorCode: forcedError } : cluster.topics.checkCreate(name, partitions)
+      const options = { partitions, configs: Object.fromEntries(configs.map((config) => [config.name, config.value])) }
+      const refused = forcedError ? { errorCode: forcedError } : cluster.topics.checkCreate(name, options)
       if (refused || validateOnly) return { name, ...refused }
-      const topic = cluster.topics.create(name, {
-        partitions,
-        configs: Object.fromEntries(configs.map((config) => [config.name, config.value])),
-      })
+      const topic = cluster.topics.create(name, options)
       return { name, topicId: topic.id, partitionCount: partitions, replicationFactor: cluster.nodes.length, configs }
     }),
   }),
@@ -44,8 +44,14 @@ export const topicAdminHandlers: Handlers<'CreateTopics' | 'DeleteTopics' | 'Cre
       const topic = cluster.topics.named(name)
       if (!topic) return { type, name, ...refusal('UNKNOWN_TOPIC_OR_PARTITION') }
       const wanted = new Set(keys)
-      const configs = Object.entries(topic.configs).filter(([key]) => wanted.size === 0 || wanted.has(key))
-      return { type, name, configs: configs.map(([key, value]) => ({ name: key, value })) }
+      const configs = Object.entries({ ...defaultConfigs, ...topic.configs })
+        .filter(([key]) => wanted.size === 0 || wanted.has(key))
+        .map(([key, value]) => ({
+          name: key,
+          value,
+          ...(!Object.hasOwn(topic.configs, key) && { source: DEFAULT_SOURCE }),
+        }))
+      return { type, name, configs }
     }),
   }),
 }

@@ -20,7 +20,9 @@ export class PartitionLog implements TopicPartition {
   /** Called when a waiting fetch should look again. */
   readonly watchers = new Set<() => void>()
   #epochStarts: bigint[]
-  #batches: Batch[] = []
+  readonly #batches: Batch[] = []
+  /** The data records in `#batches`, with those that retention has cut from the first. */
+  #heldCount = 0
 
   constructor({ topic, partition }: TopicPartition, leader: number, startOffset: bigint) {
     this.topic = topic
@@ -36,15 +38,16 @@ export class PartitionLog implements TopicPartition {
 
   /** How many records `segments` gives. Only a batch that retention has cut into is opened for this. */
   get recordCount(): number {
-    const countOf = (batch: Batch): number =>
-      batch.baseOffset < this.startOffset ? (batch.open(this, this.startOffset)?.count ?? 0) : batch.recordCount
-    return this.#batches.reduce((sum, batch) => (batch.isControl ? sum : sum + countOf(batch)), 0)
+    const [first] = this.#batches
+    if (!first || first.isControl || first.baseOffset >= this.startOffset) return this.#heldCount
+    return this.#heldCount - first.recordCount + (first.open(this, this.startOffset)?.count ?? 0)
   }
 
   /** Returns the batch's base offset. */
   append(batch: Batch, baseOffset = this.endOffset): bigint {
     batch.place(baseOffset, this.leaderEpoch)
     this.#batches.push(batch)
+    this.#heldCount += dataRecordsIn(batch)
     this.sequences.remember(batch)
     this.endOffset = batch.nextOffset
     this.wake()
@@ -60,14 +63,14 @@ export class PartitionLog implements TopicPartition {
   /** Retention. A batch that straddles `offset` stays whole, as in Kafka. */
   deleteBefore(offset: bigint): void {
     if (offset <= this.startOffset) return
-    this.#batches = this.#batches.slice(this.#indexOf(offset))
+    this.#remove(0, this.#indexOf(offset))
     this.startOffset = offset
     this.wake()
   }
 
   /** An unclean election: the new leader lacks the batch that holds `offset`, and all after it. */
   truncate(offset: bigint, leader: number): void {
-    const [firstLost] = this.#batches.splice(this.#indexOf(offset))
+    const [firstLost] = this.#remove(this.#indexOf(offset), this.#batches.length)
     const end = firstLost && firstLost.baseOffset < offset ? firstLost.baseOffset : offset
     this.endOffset = end
     if (this.startOffset > end) this.startOffset = end
@@ -126,6 +129,12 @@ export class PartitionLog implements TopicPartition {
     for (const watcher of this.watchers) watcher()
   }
 
+  #remove(start: number, end: number): Batch[] {
+    const removed = this.#batches.splice(start, end - start)
+    for (const batch of removed) this.#heldCount -= dataRecordsIn(batch)
+    return removed
+  }
+
   /** The first batch that ends after `offset`. */
   #indexOf(offset: bigint): number {
     let low = 0
@@ -136,4 +145,8 @@ export class PartitionLog implements TopicPartition {
     }
     return low
   }
+}
+
+function dataRecordsIn(batch: Batch): number {
+  return batch.isControl ? 0 : batch.recordCount
 }

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { TOPIC_NAME, TOPIC_NAME_RULE } from '@heddle/core/topic-partition'
 import { type Refusal, refusal } from '../protocol/kafka-errors.ts'
 import { PartitionLog } from './partition-log.ts'
+import { checkConfigs, type TopicConfigs } from './topic-configs.ts'
 
 /** Keeps one request from asking for more memory than a test has. */
 const MAX_PARTITIONS = 20_000
@@ -11,14 +12,14 @@ export interface TopicOptions {
   readonly partitions?: number
   /** The offset of each partition's first record. Default 0. */
   readonly startOffset?: bigint
-  /** Only `max.message.bytes` has an effect. The rest are kept and described. */
+  /** They decide only what the topic refuses: large batches, stray timestamps and, if compacted, keyless records. */
   readonly configs?: Readonly<Record<string, string>>
 }
 
 export interface Topic {
   readonly name: string
   readonly id: string
-  readonly configs: Readonly<Record<string, string>>
+  readonly configs: TopicConfigs
   readonly partitions: PartitionLog[]
 }
 
@@ -45,12 +46,12 @@ export class Topics {
     return this.#byId.get(id)
   }
 
-  checkCreate(name: string, partitions: number): Refusal | undefined {
+  checkCreate(name: string, { partitions = 1, configs = {} }: TopicOptions): Refusal | undefined {
     if (!TOPIC_NAME.test(name)) {
       return refusal('INVALID_TOPIC_EXCEPTION', `A topic's name is ${TOPIC_NAME_RULE}.`)
     }
     if (this.#byName.has(name)) return refusal('TOPIC_ALREADY_EXISTS', `Topic '${name}' already exists.`)
-    return this.#checkCount(0, partitions)
+    return this.#checkCount(0, partitions) ?? checkConfigs(configs)
   }
 
   checkGrow(name: string, partitions: number): Refusal | undefined {
