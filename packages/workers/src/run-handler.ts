@@ -1,3 +1,4 @@
+import { adaptLogger } from '@heddle/core/config/adapt-logger'
 import { HeddleError } from '@heddle/core/errors'
 import type { Logger } from '@heddle/core/logger'
 import { BatchField } from '@heddle/core/records/batch-layout'
@@ -64,6 +65,7 @@ export async function runHandler(
   }: RunHandlerOptions = {},
 ): Promise<HandlerRun> {
   checkHandler(handler, 'The handler')
+  const log = logger && adaptLogger(logger)
   const run: HandlerRun = { outputs: [], deadLetters: [], failures: [] }
   const handled = Promise.withResolvers<void>()
   const finished = Promise.withResolvers<void>()
@@ -86,7 +88,7 @@ export async function runHandler(
       }
     },
     partitionCount: async () => 1,
-    log: (level, fields, message) => logger?.[level](fields, message),
+    log: (level, fields, message) => log?.[level](fields, message),
     unreadable: () => {},
     needsCommit: () => {},
     hung: () => {},
@@ -106,7 +108,7 @@ export async function runHandler(
       handlerConfig: config,
       preload: [],
       clientId: 'test',
-      logLevel: logger === undefined ? 'silent' : (logger.level ?? 'debug'),
+      logLevel: log === undefined ? 'silent' : (log.level ?? 'debug'),
     },
     directLink(() => main),
   )

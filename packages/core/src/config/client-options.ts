@@ -1,6 +1,7 @@
 import type { ConnectionOptions } from '@platformatic/kafka'
 import { z } from 'zod'
 import type { Logger } from '../logger.ts'
+import { adaptLogger } from './adapt-logger.ts'
 import { type BrokerAddress, parseBrokerAddress } from './broker-address.ts'
 import { createLogger } from './default-logger.ts'
 import type { KafkaConfig } from './kafka-properties.ts'
@@ -86,7 +87,7 @@ export interface ClientConfig {
 export function resolveClientConfig(options: ParsedClientOptions): ClientConfig {
   const { kafka, security, given, ignored } = readProperties(options.kafka ?? {})
   const connection = resolveSecurity(options, security, ignored)
-  const log = options.logger ?? createLogger()
+  const log = options.logger === undefined ? createLogger() : adaptLogger(options.logger)
 
   const parse = (list: readonly string[] | undefined): BrokerAddress[] | undefined =>
     list?.flatMap(splitList).map((address) => parseBrokerAddress(address, connection.tls !== undefined))

@@ -12,8 +12,23 @@ export function createLogger(defaultLevel = 'info'): Logger {
 
   const stream: DestinationStream = process.stderr.isTTY
     ? { write: (json) => process.stderr.write(readableLine(json)) }
-    : destination({ dest: 2, sync: true })
+    : stderrLines()
   return pino({ name: 'heddle', level, serializers: { err: errorFields, error: errorFields } }, stream)
+}
+
+/** Drops a line that cannot be written, as to a full disk. pino's stream would throw, and keep it in memory. */
+function stderrLines(): DestinationStream {
+  let stream: DestinationStream | undefined
+  return {
+    write(line) {
+      try {
+        stream ??= destination({ dest: 2, sync: true })
+        stream.write(line)
+      } catch {
+        stream = undefined
+      }
+    },
+  }
 }
 
 // pino's own serializer copies every field, and a protocol error carries the reply, records included.

@@ -44,3 +44,17 @@ test('a terminal gets one line, with exact offsets and no control characters', (
   const line = readableLine('{"level":40,"time":0,"pid":1,"msg":"a\\u001b[2J\\nb","offset":9007199254740993}')
   expect(stripVTControlCharacters(line).slice(9)).toBe('warn  a\\u001b[2J\\nb offset=9007199254740993\n')
 })
+
+test('lines that a full disk refuses are dropped, and later ones are written', () => {
+  const { stderr, status } = runLogger(
+    `const fs = (await import('node:fs')).default
+    const { writeSync } = fs
+    fs.writeSync = () => { throw Object.assign(new Error('full'), { code: 'ENOSPC' }) }
+    log.info({}, 'first'); log.info({}, 'second')
+    fs.writeSync = writeSync
+    log.info({}, 'third')`,
+    '',
+  )
+  expect(status).toBe(0)
+  expect(JSON.parse(stderr).msg).toBe('third')
+})
