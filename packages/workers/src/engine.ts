@@ -28,6 +28,7 @@ import { Ownership } from './schedule/ownership.ts'
 import type { Dispatcher, Pass } from './schedule/pass.ts'
 import { SplitChunks } from './schedule/split-chunks.ts'
 import { WholeChunks } from './schedule/whole-chunks.ts'
+import { EndProbe } from './status/end-probe.ts'
 import { Metrics } from './status/metrics.ts'
 import type { ProcessorEvents } from './status/processor-status.ts'
 import { Reporter } from './status/reporter.ts'
@@ -51,6 +52,7 @@ export class Engine implements AssignmentContext {
   readonly pool: Pool
   readonly ownership: Ownership
   readonly source: ChunkSource
+  readonly endProbe: EndProbe
   readonly committer: Committer
   readonly commits: CommitLoop
   readonly leftovers: Leftovers
@@ -86,6 +88,7 @@ export class Engine implements AssignmentContext {
       rebalanceTimeoutMs: config.kafka['max.poll.interval.ms'],
     })
     this.source = new ChunkSource(config, this.ownership)
+    this.endProbe = new EndProbe(this.source)
     this.committer = this.#makeCommitter(closed)
     this.commits = new CommitLoop({
       policy: this.#policy(),

@@ -14,6 +14,7 @@ import { isHeddleThread } from './protocol/thread-mark.ts'
 import type { Assignment } from './schedule/assignment.ts'
 import { LogEnds } from './schedule/log-ends.ts'
 import { COMMIT_GRACE_MS } from './schedule/ownership.ts'
+import { PROBE_MS } from './status/end-probe.ts'
 import { healthOf, partitionStatus } from './status/partition-status.ts'
 import type { Health, ProcessorEvents, ProcessorState, ProcessorStatus } from './status/processor-status.ts'
 import { snapshot } from './status/snapshot.ts'
@@ -171,7 +172,7 @@ export class Processor extends EventEmitter<ProcessorEvents> {
   }
 
   async #open(): Promise<void> {
-    const { pool, source, outputs, ownership, metrics, plan } = this.#engine
+    const { pool, source, outputs, ownership, metrics, endProbe, plan } = this.#engine
     const { signal } = this.#stopping
     const { deadLetterTopic } = plan.settings
     const connected = source.expectTopics(deadLetterTopic ? [deadLetterTopic] : [], signal, 'dead-letter topic')
@@ -180,9 +181,10 @@ export class Processor extends EventEmitter<ProcessorEvents> {
     metrics.start(() => this.status())
     // Looked at even when nobody asks, so that the first answer knows for how long a partition has stood still.
     const watch = (): void => {
-      for (const assignment of ownership.assignments.values()) partitionStatus(assignment, false)
+      for (const assignment of ownership.assignments.values()) partitionStatus(assignment, endProbe, false)
     }
-    this.#timers.push(setInterval(watch, WATCH_MS))
+    const probe = (): void => void endProbe.probe(ownership.assignments.values(), signal)
+    this.#timers.push(setInterval(watch, WATCH_MS), setInterval(probe, PROBE_MS))
     await source.subscribe(plan.topics)
     await settlesWithin(JOIN_WAIT_MS, ownership.joined, signal)
     signal.throwIfAborted()

@@ -34,6 +34,19 @@ describe.concurrent('health', () => {
     expect(spare.health()).toEqual({ ...well, live: false, ready: false })
   })
 
+  test('reports the growing lag of partitions that are not fetched: a paused one, and one that is full', async (t) => {
+    const s = await scene(t, 2)
+    await s.produce([{ partition: 1, gate: 1 }])
+    const processor = s.create({ threads: 0, maxBufferedBytes: 2000 })
+    processor.pause([{ topic: s.topic, partition: 0 }])
+    await processor.start()
+    await s.waitFor('enter', 1)
+    // The first may answer a fetch that was sent while there was room.
+    for (const _ of range(2)) await s.produce(range(200).map((n) => ({ partition: n % 2 })))
+    await until(() => processor.status().lag === 401, { what: 'the whole lag' })
+    expect(processor.status().partitions).toMatchObject([{ end: 200n }, { end: 201n }])
+  })
+
   test('is not ready while the coordinator is out of reach, even after the session has run out', async (t) => {
     const s = await scene(t)
     const proxy = await FaultProxy.start(rig.brokers)

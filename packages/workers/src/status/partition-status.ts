@@ -1,6 +1,7 @@
 import { State } from '../protocol/chunk-states.ts'
 import { reportError } from '../protocol/error-report.ts'
 import type { Assignment } from '../schedule/assignment.ts'
+import type { EndProbe } from './end-probe.ts'
 import type { BlockingRecord, Health, PartitionActivity, PartitionStatus, ProcessorStatus } from './processor-status.ts'
 
 const SLOW_MS = 10_000
@@ -8,10 +9,10 @@ const SLOW_MS = 10_000
 type Diagnosis = Pick<PartitionStatus, 'activity' | 'waitingFor' | 'blocking'>
 
 /** `hasLeftovers`: handlers from an earlier pass over the partition are still running. */
-export function partitionStatus(assignment: Assignment, hasLeftovers: boolean): PartitionStatus {
+export function partitionStatus(assignment: Assignment, ends: EndProbe, hasLeftovers: boolean): PartitionStatus {
   const { owned, pass, watch } = assignment
   const finished = pass.lowest(State.finished)
-  const end = owned.endOffset
+  const end = ends.endOf(owned)
   const lag = finished === undefined || end === undefined ? undefined : Math.max(Number(end - finished), 0)
   const atEnd = finished !== undefined && finished >= (pass.ceiling('end') ?? Infinity)
   const hasWork = !atEnd && (lag !== 0 || !pass.progress.idle || owned.waitingFor !== undefined)

@@ -4,12 +4,12 @@ import { partitionStatus } from './partition-status.ts'
 import type { ProcessorState, ProcessorStatus } from './processor-status.ts'
 
 export function snapshot(engine: Engine, state: ProcessorState, uptimeMs: number): ProcessorStatus {
-  const { plan, pool, ownership, reporter, leftovers } = engine
+  const { plan, pool, ownership, reporter, leftovers, endProbe } = engine
   const { groupId, ordering, delivery, maxBufferedBytes } = plan.settings
   const { group } = engine.source
   const assignments = [...ownership.assignments.values()]
   const partitions = assignments
-    .map((assignment) => partitionStatus(assignment, leftovers.has(assignment.name)))
+    .map((assignment) => partitionStatus(assignment, endProbe, leftovers.has(assignment.name)))
     .sort(byName)
   return {
     state,

@@ -1,0 +1,51 @@
+import type { ChunkSource } from '@heddle/core/source/chunk-source'
+import type { OwnedPartition } from '@heddle/core/source/owned-partition'
+import { plainPartition } from '@heddle/core/topic-partition'
+import type { Assignment } from '../schedule/assignment.ts'
+
+export const PROBE_MS = 5000
+
+interface Sighting {
+  /** The end that fetches had last reported. */
+  readonly fetched: bigint | undefined
+  asked?: bigint
+}
+
+/** A partition's end comes with its fetches. This asks for that of a paused or full one, whose lag would seem to stand still. */
+export class EndProbe {
+  readonly #source: Pick<ChunkSource, 'listOffsets'>
+  readonly #sightings = new WeakMap<OwnedPartition, Sighting>()
+  #asking = false
+
+  constructor(source: Pick<ChunkSource, 'listOffsets'>) {
+    this.#source = source
+  }
+
+  endOf(owned: OwnedPartition): bigint | undefined {
+    return this.#currentSighting(owned)?.asked ?? owned.endOffset
+  }
+
+  /** Asks about those that are paused or have work, and of which no fetch has brought news since the last call. */
+  async probe(assignments: Iterable<Assignment>, signal: AbortSignal): Promise<void> {
+    if (this.#asking) return
+    const quiet: [OwnedPartition, Sighting][] = []
+    for (const { owned, pass } of assignments) {
+      const sighting = this.#currentSighting(owned)
+      const mayBeUnfetched = pass.ceilings.has('pause') || !pass.progress.idle
+      if (sighting !== undefined && mayBeUnfetched) quiet.push([owned, sighting])
+      else this.#sightings.set(owned, { fetched: owned.endOffset })
+    }
+    if (quiet.length === 0) return
+    this.#asking = true
+    const partitions = quiet.map(([owned]) => plainPartition(owned))
+    // Trouble with the cluster is reported by whatever needs it. Here the ends only stay as they were.
+    const ends = await this.#source.listOffsets(partitions, 'latest', signal).catch(() => [])
+    for (const [i, { offset }] of ends.entries()) quiet[i]![1].asked = offset
+    this.#asking = false
+  }
+
+  #currentSighting(owned: OwnedPartition): Sighting | undefined {
+    const sighting = this.#sightings.get(owned)
+    return sighting?.fetched === owned.endOffset ? sighting : undefined
+  }
+}
