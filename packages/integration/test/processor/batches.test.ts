@@ -22,6 +22,13 @@ describe.concurrent('handleBatch', () => {
     }
   })
 
+  test('gets no more at once than maxRecordsPerSecond allows in a second', async (t) => {
+    const s = await scene(t)
+    await s.produce(range(60).map(() => ({})))
+    await s.runToEnd({ ...base, maxRecordsPerSecond: 40 })
+    expect(sizes(s)).toEqual([40, 20])
+  })
+
   test('fills a batch from a thin stream over several partitions', async (t) => {
     const s = await scene(t, 3)
     await s.start({ ...base, batch: { maxRecords: 12, maxWaitMs: 50_000 } })

@@ -80,7 +80,9 @@ export class Executor {
   tune(tuning: Tuning): void {
     this.#permits.limit = tuning.concurrency
     this.#rate.recordsPerSecond = tuning.maxRecordsPerSecond
-    this.#scheduler.batcher.limits = tuning.batch
+    // A batch starts whole, so a larger one would pass the rate limit and then leave a silence.
+    const maxRecords = Math.min(tuning.batch.maxRecords, Math.max(Math.floor(tuning.maxRecordsPerSecond), 1))
+    this.#scheduler.batcher.limits = { ...tuning.batch, maxRecords }
     clearTimeout(this.#rateTimer)
     this.#rateTimer = undefined
     this.notify()
