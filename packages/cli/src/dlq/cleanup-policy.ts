@@ -16,7 +16,6 @@ export function cleanupPolicy(cluster: Cluster, topic: string): Promise<string |
     const { errorCode, errorMessage, configs } = results[0]!
     if (errorCode === KafkaCode.TOPIC_AUTHORIZATION_FAILED) return undefined
     if (errorCode !== KafkaCode.NONE) throw new KafkaError(errorCode, action, errorMessage)
-    // The embedded broker leaves out settings that have their default.
-    return configs[0]?.value ?? 'delete'
+    return configs[0]?.value ?? undefined
   })
 }

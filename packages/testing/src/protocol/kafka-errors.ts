@@ -1,6 +1,6 @@
-import { KafkaCode } from '@heddle/core/cluster/kafka-codes'
+import { KafkaCode as KafkaError } from '@heddle/core/cluster/kafka-codes'
 
-export const KafkaError = { ...KafkaCode, INVALID_TIMESTAMP: 32, INVALID_CONFIG: 40, POLICY_VIOLATION: 44 } as const
+export { KafkaError }
 
 export type KafkaErrorName = keyof typeof KafkaError
 
