@@ -74,6 +74,16 @@ describe('from the tarball', () => {
     })
   })
 
+  test.each(['@opentelemetry/api-logs@0.208', '@opentelemetry/api@1'])(
+    "a stop flushes the threads' logs provider, registered through %s",
+    async (api) => {
+      await app.run(`npm install --no-audit --no-fund --prefer-offline logs-api@npm:${api}`)
+      await expectDoubledOnThreads(async (args) => {
+        expect(await app.run(`node --import ./traced/logs.js esm/main.js ${args}`)).toContain('Flushed on a thread')
+      })
+    },
+  )
+
   const readBuilt = (file) => readFile(join(app.directory, 'node_modules/heddle/dist', file), 'utf8')
 
   /** The packages that a built file loads at its start. The network client is built in, and known by its channels. */
