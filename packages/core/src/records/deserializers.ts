@@ -79,8 +79,8 @@ export function validator(schema: StandardSchemaV1): (input: unknown, tombstone:
     if (tombstone) throw new TypeError('it is a tombstone (null), which the schema accepts only with .nullable()')
     const problems = result.issues.slice(0, 5).map((issue) => {
       const path = issue.path?.map((step) => String(typeof step === 'object' ? step.key : step)).join('.') || 'the root'
-      // zod names types in its messages; other libraries quote the values.
-      return standard.vendor === 'zod' ? `${path} (${issue.message})` : path
+      // zod 4 names types in its messages; zod 3 and other libraries quote the values.
+      return '_zod' in schema ? `${path} (${issue.message})` : path
     })
     throw new TypeError(`it fails its schema at ${problems.join(', ')}`)
   }

@@ -2,6 +2,7 @@ import { inspect, isDeepStrictEqual } from 'node:util'
 import * as fc from 'fast-check'
 import { describe, expect, expectTypeOf, test } from 'vitest'
 import { z } from 'zod'
+import { z as zod3 } from 'zod/v3'
 import { bytes, type Deserializer, json, string } from '../../src/records/deserializers.ts'
 import type { KafkaRecord } from '../../src/records/record.ts'
 import { DeserializationError, RecordDecoder } from '../../src/records/record-decoder.ts'
@@ -80,6 +81,15 @@ describe('deserializers', () => {
     const all: Deserializer<unknown>[] = [bytes(), string(), json(), json(Order.nullable())]
     expect(all.map((using) => decodeValue(null, using))).toEqual([null, null, null, null])
     expect([decodeValue('', bytes()), decodeValue('', string())]).toEqual([Buffer.alloc(0), ''])
+  })
+
+  test.each([
+    ['zod 3', zod3.object({ state: zod3.enum(['paid']) })],
+    ['zod 4', z.object({ state: z.enum(['paid']) })],
+  ])('name the field that %s refuses, and not its value', async (_, schema) => {
+    const { message } = await refusal('{"state":"SECRET"}', json(schema))
+    expect(message).toContain('state')
+    expect(message).not.toContain('SECRET')
   })
 
   test('say so when a schema meets a tombstone', async () => {
