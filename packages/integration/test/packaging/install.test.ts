@@ -75,11 +75,13 @@ describe('from the tarball', () => {
   })
 
   test.each(['@opentelemetry/api-logs@0.208', '@opentelemetry/api@1'])(
-    "a stop flushes the threads' logs provider, registered through %s",
+    "a stop flushes every thread's logs provider, registered through %s",
     async (api) => {
       await app.run(`npm install --no-audit --no-fund --prefer-offline logs-api@npm:${api}`)
       await expectDoubledOnThreads(async (args) => {
-        expect(await app.run(`node --import ./traced/logs.js esm/main.js ${args}`)).toContain('Flushed on a thread')
+        const output = await app.run(`node --import ./traced/logs.js esm/main.js ${args}`)
+        expect(output).toContain('Flushed on a thread')
+        expect(output).toContain('Flushed on the main thread')
       })
     },
   )

@@ -1,4 +1,5 @@
 import { isMainThread } from 'node:worker_threads'
 import { logs } from 'logs-api'
 
-if (!isMainThread) logs.setGlobalLoggerProvider({ forceFlush: async () => console.log('Flushed on a thread') })
+const place = isMainThread ? 'the main thread' : 'a thread'
+logs.setGlobalLoggerProvider({ forceFlush: async () => console.log(`Flushed on ${place}`) })
