@@ -229,11 +229,11 @@ describe.concurrent('flow control', () => {
   ])('a raised rate shortens the wait for a batch whose thread %s', async ([, first, restarts], t) => {
     const s = await scene(t)
     await s.produce([first, ...range(1499).map(() => ({}))], { batchSize: 1500 })
-    const options = { handler: batched, threads: 1, batch: { maxRecords: 500 }, maxRecordsPerSecond: 1 }
+    const options = { handler: batched, threads: 1, maxRecordsPerSecond: 1 / 500 }
     const processor = await s.start(options)
     await s.waitFor('batch', 1)
     await until(() => processor.status().threads[0].restarts === restarts)
-    expect(s.of('batch').map(({ records }) => records.length)).toEqual([500])
+    expect(s.of('batch').map(({ records }) => records.length)).toEqual([1])
     processor.tune({ maxRecordsPerSecond: 10_000 })
     await s.waitFor('batch', 3)
   })
