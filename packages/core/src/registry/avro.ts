@@ -1,4 +1,4 @@
-import type { Schema, Type, types } from 'avsc'
+import type { ForSchemaOptions, Schema, Type, types } from 'avsc'
 import { explainMissing, type PayloadDecoder } from './format.ts'
 import { PayloadCursor } from './payload-cursor.ts'
 import type { RegisteredSchema } from './registry-client.ts'
@@ -16,11 +16,23 @@ export async function avroDecoder({ text, references }: RegisteredSchema): Promi
     isValid: (value: unknown) => typeof value === 'bigint',
     compare: (a: bigint, b: bigint) => Number(a > b) - Number(a < b),
   })
-  const registry = { long }
+  class MapWithAnyKey extends avro.types.MapType {
+    _read(tap: Tap): object {
+      return readMap(tap, this.valuesType)
+    }
+  }
+  const typeHook = (schema: Schema, options: ForSchemaOptions): Type | undefined =>
+    (schema as Definition).type === 'map' ? new MapWithAnyKey(schema, options) : undefined
+  const registry: Record<string, Type> = { long }
   const parse = (schema: string): Type =>
-    avro.Type.forSchema(essentials(JSON.parse(schema)) as Schema, { registry, omitRecordMethods: true })
+    avro.Type.forSchema(essentials(JSON.parse(schema)) as Schema, { registry, typeHook, omitRecordMethods: true })
   for (const reference of references) parse(reference.text)
   const type = parse(text)
+  for (const named of Object.values(registry)) {
+    if (!(named instanceof avro.types.RecordType && named.fields.some(({ name }) => name === '__proto__'))) continue
+    // Hides the inherited setter, so that avsc's assignment makes a property.
+    Object.defineProperty(named.recordConstructor.prototype, '__proto__', { writable: true })
+  }
   // Confluent's serializers write a schema that is only "bytes" with no length.
   if (type.typeName === 'bytes') return (payload) => payload
   const hasCollections = /"type":"(array|map)"/.test(JSON.stringify(type.schema()))
@@ -30,6 +42,26 @@ export async function avroDecoder({ text, references }: RegisteredSchema): Promi
     if (offset !== payload.length) throw new RangeError('it has the wrong length')
     return value
   }
+}
+
+/** avsc's cursor, which its typings leave out. */
+interface Tap {
+  readLong(): number
+  readString(): string
+}
+
+/** avsc's own reader takes the key `__proto__` for the map's prototype. */
+function readMap(tap: Tap, values: { _read(tap: Tap): unknown }): object {
+  const map: Record<string, unknown> = {}
+  for (let count = tap.readLong(); count !== 0; count = tap.readLong()) {
+    if (count < 0) tap.readLong()
+    for (let left = Math.abs(count); left > 0; left--) {
+      const key = tap.readString()
+      if (key === '__proto__') Object.defineProperty(map, key, { enumerable: true, writable: true, configurable: true })
+      map[key] = values._read(tap)
+    }
+  }
+  return map
 }
 
 type AvroSchema = string | AvroSchema[] | Definition
@@ -63,9 +95,12 @@ function essentials(schema: AvroSchema): AvroSchema {
   }
 }
 
-/** Connectors make namespaces of the names of servers and tables, with hyphens and digits that avsc refuses. */
+/**
+ * Connectors make namespaces of the names of servers and tables, with hyphens and digits that avsc refuses. It also
+ * takes a name that every object inherits, such as `constructor`, for one that is in use.
+ */
 function legalName(name: string): string {
-  return name.replaceAll(/[^\w.]|(?<=^|\.)(?=\d)/g, '_')
+  return name.replaceAll(/[^\w.]|(?<=^|\.)(?=\d)/g, '_').replace(/\w+$/, (last) => (last in {} ? `_${last}` : last))
 }
 
 /** avsc believes the item counts in a payload, so a few damaged bytes could spin it for ever or fill the heap. */

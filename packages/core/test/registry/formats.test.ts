@@ -39,6 +39,28 @@ describe('Avro', () => {
     ]
     expect(await read({ type: 'record', name: 'Change', fields }, [0, 2])).toEqual({ from: 'OPEN', to: 'PAID' })
   })
+
+  const flag = { type: 'record', name: 'Flag', fields: [{ name: 'on', type: 'boolean' }] }
+
+  test.each([
+    ['a map key', { type: 'map', values: flag }, [2, 18, ...Buffer.from('__proto__'), 1, 0]],
+    ['a field', { type: 'record', name: 'Row', fields: [{ name: '__proto__', type: flag }] }, [1]],
+  ])('%s named __proto__ is kept, and lends the object no properties', async (_, schema, payload) => {
+    const value = (await read(schema, payload)) as object
+    expect(Object.entries(value)).toEqual([['__proto__', { on: true }]])
+    expect('on' in value).toBe(false)
+  })
+
+  test.each(['', 'shop'])('a record may be named constructor, in the namespace "%s"', async (namespace) => {
+    const fields = [
+      { name: 'first', type: { ...flag, name: 'constructor' } },
+      { name: 'second', type: ['null', `${namespace}.constructor`] },
+    ]
+    expect(await read({ type: 'record', name: 'Pair', namespace, fields }, [1, 2, 0])).toEqual({
+      first: { on: true },
+      second: { on: false },
+    })
+  })
 })
 
 describe('Protobuf', () => {
