@@ -101,7 +101,8 @@ export class BrokerConnection {
 
   /** Resolves to the reply even when it holds error codes. */
   send<Args extends unknown[], Reply>(api: Api<Args, Reply>, args: Args, timeoutMs: number): Promise<Reply> {
-    this.#connection.renewIfDue()
+    // The library would not hold the opening ApiVersions back, and a broker refuses it in the midst of a renewal.
+    if (this.#versions) this.#connection.renewIfDue()
     return this.#guard(`${protocolAPIsById[api.key]} got no reply`, timeoutMs, () =>
       api.async(this.#connection, ...args).catch((error: unknown) => {
         if (error instanceof ResponseError) return error.response as Reply

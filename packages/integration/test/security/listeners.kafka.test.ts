@@ -350,3 +350,15 @@ test('a session that expires while the thread is blocked is renewed before the n
   await consumer.commitSync([{ topic, partition: 0, offset: 0n }])
   expect(logged.filter((line) => /No answer/.test(line))).toEqual([])
 })
+
+test('a first session that expires while the thread is blocked is no reason to give up', async (context) => {
+  let asked = 0
+  const token = () => {
+    // Between the request that starts the session and its reply.
+    if (asked++ === 0) setImmediate(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RENEWAL_MS))
+    return unsignedToken()
+  }
+  const { consumer } = openConsumer({ brokers: listener('RENEWING'), sasl: { mechanism: 'OAUTHBEARER', token } })
+  context.onTestFinished(() => consumer.close())
+  expect(await consumer.endOffsets([{ topic, partition: 0 }])).toMatchObject([{ offset: 1n }])
+})
