@@ -1,9 +1,6 @@
 import { parseJson } from '../records/deserializers.ts'
-import { explainMissing, type PayloadDecoder } from './format.ts'
+import { explainMissing, type PayloadDecoder, SchemaViolation } from './format.ts'
 import type { RegisteredSchema } from './registry-client.ts'
-
-/** A payload that is well formed and breaks its schema. Unlike a parser's, its message quotes only the schema. */
-export class SchemaViolation extends TypeError {}
 
 /** Unicode mode refuses needless escapes such as `\-`, which Java accepts. Ajv wants `code` for validators that it saves. */
 const regExp = Object.assign(

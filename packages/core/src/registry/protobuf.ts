@@ -1,7 +1,8 @@
 import type { Field, IConversionOptions, INamespace, Namespace, ReflectionObject, Root, Type } from 'protobufjs'
 import { messageOf } from '../errors.ts'
-import { explainMissing, type PayloadDecoder } from './format.ts'
+import { explainMissing, type PayloadDecoder, SchemaViolation } from './format.ts'
 import { PayloadCursor } from './payload-cursor.ts'
+import { isDescriptor, parseDescriptor } from './protobuf-descriptor.ts'
 import type { RegisteredSchema } from './registry-client.ts'
 
 const conversion: IConversionOptions = { longs: BigInt, enums: String, defaults: true, oneofs: true }
@@ -16,7 +17,9 @@ export async function protobufDecoder(
   const root: Root = new protobuf.Root()
   const loaded = new Set<string>()
   const missing: string[] = []
-  const loadImports = (names: readonly string[] = []): void => {
+  const parse = async (file: string) =>
+    isDescriptor(file) ? parseDescriptor(file, root) : protobuf.parse(file, root, { keepCase: true })
+  const loadImports = async (names: readonly string[] = []): Promise<void> => {
     for (const name of names) {
       if (loaded.has(name)) continue
       loaded.add(name)
@@ -24,17 +27,24 @@ export async function protobufDecoder(
       const file = files.get(name)
       // A file that is nowhere to be had may only define options; a type that it would have defined fails below.
       if (wellKnown) root.addJSON(withProtoNames(wellKnown).nested!)
-      else if (file !== undefined) loadImports(protobuf.parse(file, root, { keepCase: true }).imports)
+      else if (file !== undefined) await loadImports((await parse(file)).imports)
       else missing.push(name)
     }
   }
   const messagesIn = (scope: ReflectionObject | null): Type[] =>
     scope instanceof protobuf.Namespace ? scope.nestedArray.filter((nested) => nested instanceof protobuf.Type) : []
 
-  const main = protobuf.parse(text, root, { keepCase: true })
-  // Taken before the imports add theirs to the same package.
-  const topLevel = messagesIn(main.package === undefined ? root : root.lookup(`.${main.package}`))
-  loadImports(main.imports)
+  const loadMain = async (file: string): Promise<Type[]> => {
+    const { package: scope, imports } = await parse(file)
+    // Taken before the imports add theirs to the same package.
+    const messages = messagesIn(scope === undefined ? root : root.lookup(`.${scope}`))
+    // To Confluent, a file with only an `import public` stands for the file that it imports.
+    const wrapped = references.find(({ name }) => imports?.includes(name) && name !== 'confluent/meta.proto')
+    if (messages.length === 0 && wrapped !== undefined && file === text) return loadMain(wrapped.text)
+    await loadImports(imports)
+    return messages
+  }
+  const topLevel = await loadMain(text)
   // Left to itself, protobufjs also searches inside other messages, and takes a namesake from there.
   const qualify = (field: Field): void => {
     if (field.type in protobuf.types.basic) return
@@ -45,10 +55,16 @@ export async function protobufDecoder(
       return
     }
   }
-  const nested = new Map<Type, Type[]>()
+  const nested = new Map<Type, (Type | undefined)[]>()
   const prepare = (type: Type): void => {
     if (nested.has(type)) return
-    nested.set(type, messagesIn(type))
+    // Confluent's JavaScript client leaves maps' entries out of its count, which shows only when an index lands on one.
+    const counted = messagesIn(type)
+    const declared = counted.filter((message) => !message.getOption('map_entry'))
+    nested.set(
+      type,
+      counted.map((message, index) => (message.getOption('map_entry') ? declared[index] : message)),
+    )
     for (const field of type.fieldsArray) {
       qualify(field)
       const { resolvedType } = field.resolve() as typeof field
@@ -60,7 +76,7 @@ export async function protobufDecoder(
         type.remove(field).add(new protobuf.MapField(field.name, field.id, key!.type, value!.type))
       }
     }
-    messagesIn(type).forEach(prepare)
+    counted.forEach(prepare)
   }
   try {
     topLevel.forEach(prepare)
@@ -75,7 +91,8 @@ export async function protobufDecoder(
     const depth = cursor.varint()
     let type = topLevel[depth === 0 ? 0 : cursor.varint()]
     for (let level = 1; level < depth && type !== undefined; level++) type = nested.get(type)![cursor.varint()]
-    if (type === undefined || depth < 0) throw new RangeError('it names a message that the schema lacks')
+    if (type === undefined || depth < 0)
+      throw new SchemaViolation('its message indexes, which are missing or name no message')
     return type.toObject(type.decode(payload.subarray(cursor.position)), conversion)
   }
 }

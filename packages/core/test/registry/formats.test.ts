@@ -1,3 +1,4 @@
+import descriptor from 'protobufjs/ext/descriptor.js'
 import { describe, expect, test } from 'vitest'
 import { avroDecoder } from '../../src/registry/avro.ts'
 import { jsonDecoder } from '../../src/registry/json-schema.ts'
@@ -93,6 +94,89 @@ describe('Protobuf', () => {
     const text = 'import "google/protobuf/struct.proto"; message Event { google.protobuf.Value detail = 1; }'
     expect(await read(text, [0, 0x0a, 3, 0x1a, 1, 0x61])).toEqual({
       detail: { kind: 'string_value', string_value: 'a' },
+    })
+  })
+
+  test.each([
+    ["the map's entry counted, as Python's client does", [4, 0, 2], { sku: 'a' }],
+    ["the map's entry counted, for a later message", [4, 0, 4], { note: 'a' }],
+    ["the map's entry not counted, as JavaScript's client does", [4, 0, 0], { sku: 'a' }],
+  ])('a message that is nested after a map is found with %s', async (_, indexes, value) => {
+    const text = `message Order {
+      repeated TagsEntry tags = 1;
+      message TagsEntry { option map_entry = true; string key = 1; string value = 2; }
+      message Line { string sku = 1; }
+      message Remark { string note = 1; }
+    }`
+    expect(await read(text, [...indexes, 0x0a, 1, 0x61])).toEqual(value)
+  })
+
+  test('a payload with no message indexes is refused, and the error says so', async () => {
+    await expect(read('message Order { int32 id = 1; }', [0x08, 1])).rejects.toThrow(/message indexes.*missing/)
+  })
+
+  test('a file that only passes on another stands for that one', async () => {
+    const files = { 'order.proto': proto3('package shop; message Ping {} message Order { int32 id = 1; }') }
+    const text = 'import "confluent/meta.proto"; import public "order.proto";'
+    expect(await read(text, [2, 2, 0x08, 7], files)).toEqual({ id: 7 })
+  })
+
+  describe('as a descriptor in base64', () => {
+    const { FileDescriptorProto } = descriptor
+    const compiled = (file: object) =>
+      Buffer.from(FileDescriptorProto.encode(FileDescriptorProto.fromObject(file)).finish()).toString('base64')
+    const field = (name: string, number: number, type: string, rest = {}) => ({
+      name,
+      number,
+      label: 'LABEL_OPTIONAL',
+      ...(type.startsWith('.') ? { type: 'TYPE_MESSAGE', typeName: type } : { type: `TYPE_${type}` }),
+      ...rest,
+    })
+
+    test('is read with its imports, maps, optional fields and nested messages', async () => {
+      const money = {
+        syntax: 'proto3',
+        messageType: [{ name: 'Money', field: [field('cents', 1, 'INT64')] }],
+        enumType: [{ name: 'State', value: [{ name: 'OPEN', number: 0 }] }],
+      }
+      const order = {
+        name: 'Order',
+        field: [
+          field('unit_prices', 1, '.shop.Order.UnitPricesEntry', { label: 'LABEL_REPEATED', jsonName: 'unitPrices' }),
+          field('at', 2, '.google.protobuf.Timestamp'),
+          field('state', 3, '.State', { type: 'TYPE_ENUM' }),
+          field('note', 4, 'STRING', { proto3Optional: true, oneofIndex: 0 }),
+        ],
+        oneofDecl: [{ name: '_note' }],
+        nestedType: [
+          {
+            name: 'UnitPricesEntry',
+            options: { mapEntry: true },
+            field: [field('key', 1, 'STRING'), field('value', 2, '.Money')],
+          },
+          { name: 'Line', field: [field('count', 1, 'INT32')] },
+        ],
+      }
+      const dependency = ['money.proto', 'google/protobuf/timestamp.proto', 'confluent/meta.proto']
+      const text = compiled({ syntax: 'proto3', package: 'shop', dependency, messageType: [order] })
+      const decode = await protobufDecoder(registered('PROTOBUF', text, { 'money.proto': compiled(money) }))
+      expect(decode(Buffer.of(0, 0x0a, 7, 0x0a, 1, 0x6b, 0x12, 2, 0x08, 3, 0x12, 2, 0x08, 9, 0x18, 5))).toEqual({
+        unit_prices: { k: { cents: 3n } },
+        at: { seconds: 9n, nanos: 0 },
+        state: 5,
+      })
+      expect(decode(Buffer.of(4, 0, 2, 0x08, 7))).toEqual({ count: 7 })
+    })
+
+    test("obeys its edition's features", async () => {
+      const text = compiled({
+        syntax: 'editions',
+        edition: 'EDITION_2023',
+        options: { features: { messageEncoding: 'DELIMITED' } },
+        messageType: [{ name: 'Node', field: [field('next', 1, '.Node'), field('id', 2, 'INT32')] }],
+      })
+      const decode = await protobufDecoder(registered('PROTOBUF', text))
+      expect(decode(Buffer.of(0, 0x0b, 0x10, 7, 0x0c))).toEqual({ id: 0, next: { id: 7, next: null } })
     })
   })
 })
