@@ -46,7 +46,9 @@ export const clientOptionsShape = {
   logger: z
     .custom<Logger>(isLogger, 'expected an object with debug, info, warn and error methods')
     .optional()
-    .describe('A pino logger, or any of its shape. The default writes to stderr at the level in `HEDDLE_LOG_LEVEL`.'),
+    .describe(
+      'A pino, bunyan or winston logger, or any shaped like pino. The default writes to stderr at the level in `HEDDLE_LOG_LEVEL`.',
+    ),
   waitForTopics: z
     .boolean()
     .optional()
