@@ -47,7 +47,7 @@ test('metadata with an older leader epoch is ignored, and fetching goes on from 
   expect(values(await pollUntil(consumer, 1))).toEqual(['still'])
 })
 
-test('a broker that has gone silent does not keep fetching from a new leader', async () => {
+test('a new leader is found even if the broker that is asked first has gone silent', async () => {
   const { broker, consumer, produce } = await reading(
     {},
     { 'request.timeout.ms': 600_000, 'enable.auto.commit': false },

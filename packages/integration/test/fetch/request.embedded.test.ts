@@ -34,3 +34,25 @@ test('a partition that was added during a long poll joins the next one once it i
   await rig.produce(topic, [{ value: 'late', partition: 1 }])
   expect(values(await pollUntil(consumer, 1))).toEqual(['late'])
 })
+
+test('a record that answers both the long poll and the fetch that it took over from is returned once', async () => {
+  const topic = await rig.createTopic(2)
+  const clientId = rig.name('client')
+  const { faults } = rig.embedded
+  const waiting = (ms) => ({ api: 'Fetch' as const, clientId, when: ({ request }) => request.maxWaitMs === ms })
+  const long = faults.watch({ ...waiting(500), times: 1 })
+  const brief = faults.hold(waiting(100), 'request')
+  onTestFinished(() => brief.remove())
+  const consumer = openConsumer({ kafka: { 'client.id': clientId, 'request.timeout.ms': 600_000 } })
+  const [first, second] = [0, 1].map((partition) => ({ topic, partition }))
+  await consumer.assign([first])
+  await long.reached()
+  await consumer.assign([first, second])
+  await brief.reached()
+
+  await rig.produce(topic, [{ value: 'twice', partition: 1 }])
+  expect(values(await pollUntil(consumer, 1))).toEqual(['twice'])
+  brief.remove()
+  await rig.produce(topic, [{ value: 'next', partition: 1 }])
+  expect(values(await pollUntil(consumer, 1))).toEqual(['next'])
+})
