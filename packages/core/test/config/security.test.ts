@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { rootCertificates } from 'node:tls'
+import { saslScramSha } from '@platformatic/kafka'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { refusal, resolve } from './resolve.ts'
 
@@ -109,6 +110,17 @@ describe('SASL', () => {
     expect(resolve({ kafka }).connection).toEqual({
       sasl: expect.objectContaining({ mechanism: 'SCRAM-SHA-512', password: 'p' }),
     })
+  })
+
+  test.each([
+    ['a string', 'cn=a,ou=b,dc=c'],
+    ['a function', async () => 'cn=a,ou=b,dc=c'],
+  ])('every comma is escaped in a SCRAM user that is given as %s', async (_, username) => {
+    const { sasl } = resolve({ sasl: { mechanism: 'SCRAM-SHA-256', username, password: 'p' } }).connection
+    const firstMessage = await new Promise((sent) => {
+      saslScramSha.authenticate((_, bytes) => sent(String(bytes)), null, 'SHA-256', sasl.username, sasl.password)
+    })
+    expect(firstMessage).toMatch(/^n,,n=cn=3Da=2Cou=3Db=2Cdc=3Dc,r=/)
   })
 
   test.each([

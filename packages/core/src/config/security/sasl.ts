@@ -46,6 +46,19 @@ export const saslOption = z.discriminatedUnion(
 export type SaslOptions = z.output<typeof saslOption>
 
 export function resolveSasl(sasl: SaslOptions): SASLOptions {
-  if (sasl.mechanism !== 'OAUTHBEARER') return sasl
+  if (sasl.mechanism === 'PLAIN') return sasl
+  if (sasl.mechanism !== 'OAUTHBEARER') {
+    const { username } = sasl
+    return { ...sasl, username: async () => scramName(typeof username === 'string' ? username : await username()) }
+  }
   return { mechanism: sasl.mechanism, token: sasl.token, oauthBearerExtensions: sasl.extensions }
+}
+
+/**
+ * The network client escapes only the first comma of a name, and would escape the `=` of one that came escaped. So a name
+ * with commas answers the client's `replaceAll` itself. That is safe while the client's version is exact.
+ */
+function scramName(name: string): string {
+  if (typeof name !== 'string' || !name.includes(',')) return name
+  return { replaceAll: () => name.replaceAll('=', '=3D').replaceAll(',', '=2C') } as unknown as string
 }
