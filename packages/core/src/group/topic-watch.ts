@@ -100,7 +100,11 @@ export class TopicWatch {
       const matches = this.known
         .values()
         .filter(({ name, internal }) => !(internal && hideInternal) && pattern.test(name))
+      const before = this.subscribed
       this.#setSubscribed([...matches.map(({ name }) => name)])
+      if (this.subscribed !== before && this.subscribed?.length === 0) {
+        this.#config.log.warn({ groupId: this.#config.groupId }, `No topic matches ${pattern}`)
+      }
     }
     this.#missing = this.subscribed?.filter((name) => !this.known.has(name)) ?? []
     this.#othersMissing = this.others.some((name) => !this.known.has(name))

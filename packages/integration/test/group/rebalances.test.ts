@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Assignor } from 'heddle'
 import { describe, expect, test } from 'vitest'
-import { rig, startNode, until } from '../../src/rig.ts'
+import { rig, startNode, startProxy, until } from '../../src/rig.ts'
 import { hasConsumerProtocol, newGroup } from './members.ts'
 
 const strategy = (...assignors: (string | Assignor)[]) => ({ kafka: { 'partition.assignment.strategy': assignors } })
@@ -148,6 +148,16 @@ describe.concurrent.each(protocols)('under the %s protocol', (protocol) => {
     if (protocol === 'classic') expect(other.status.generation).toBe(generation)
     await rig.addPartitions(group.topic, 6)
     await group.shared([restarted, other], 6)
+  })
+
+  test('a static member that restarts after a crash gets its partitions back', async (test) => {
+    const group = await newGroup(test, 1, { kafka: { ...common.kafka, 'group.instance.id': 'a' } })
+    const proxy = await startProxy({ test })
+    await group.shared([await group.join({ brokers: proxy.brokers })])
+    await proxy.close()
+    const restarted = await group.join()
+    await until(() => restarted.failure ?? restarted.partitions().length === 1)
+    expect(restarted.failure).toBeUndefined()
   })
 
   test('of two live members with one instance id, one fails by name', async (test) => {

@@ -19,6 +19,14 @@ describe.concurrent('topics', () => {
     expect(s.of('done').map(({ topic }) => topic)).toEqual(matching)
   })
 
+  test('a pattern that matches nothing is warned of, once', async (t) => {
+    const s = await scene(t)
+    const topics = new RegExp(rig.name('misspelt'))
+    await s.runToEnd({ topics, threads: 0, kafka: { 'metadata.max.age.ms': 1 } })
+    const warnings = s.logs.filter(({ level }) => level === 'warn')
+    expect(warnings).toMatchObject([{ message: expect.stringContaining(topics.source) }])
+  })
+
   test.for(['running', 'paused'])(
     'of a topic made again while a record is in flight and the processor is %s, every new record is handled',
     async (state, t) => {

@@ -10,8 +10,6 @@ import { TargetAssignment } from './target-assignment.ts'
 const JOIN_EPOCH = 0
 const LEAVE_EPOCH = -1
 const LEAVE_STATIC_EPOCH = -2
-/** A restart can overtake the leave of the process that it replaces. */
-const UNRELEASED_RETRIES = 3
 /** Time for another member to revoke, on top of the heartbeat interval that it takes to hear of it. */
 const HAND_OVER_MS = 500
 
@@ -31,6 +29,8 @@ export class ConsumerMember extends Member {
   #acknowledgementDue = false
   #changedAt = Number.NEGATIVE_INFINITY
   #everJoined = false
+  /** When a join first found its `group.instance.id` taken. */
+  #unreleasedSince: number | undefined
 
   constructor(config: GroupConfig) {
     super(config)
@@ -103,7 +103,7 @@ export class ConsumerMember extends Member {
     }
     const done = (reply: ReplyWith<ConsumerHeartbeatResult>, at: number): void => {
       if (reply.error === KafkaCode.NONE) this.#answered(reply as ConsumerHeartbeatResult, now, at)
-      else this.#refused(reply, at)
+      else this.#refused(reply, now, at)
     }
     this.heartbeats.start({ kind: 'consumerHeartbeat', input, timeoutMs: this.heartbeatTimeoutMs, done })
   }
@@ -113,7 +113,8 @@ export class ConsumerMember extends Member {
   }
 
   protected leave(timeoutMs: number, done: (reply: Reply) => void): Task | undefined {
-    if (this.#sentTopics === undefined || (this.failure && !this.#everJoined)) return undefined
+    const neverEntered = this.#sentTopics === undefined || (this.failure && !this.#everJoined)
+    if (neverEntered || this.#unreleasedSince !== undefined) return undefined
     const epoch = this.keepsPlace ? LEAVE_STATIC_EPOCH : LEAVE_EPOCH
     const input = { memberId: this.memberId, epoch, topics: null, owned: null }
     return { kind: 'consumerHeartbeat', input, timeoutMs, done }
@@ -138,6 +139,7 @@ export class ConsumerMember extends Member {
     // The broker's patience runs from the first assignment that takes something away.
     if (!this.holdings.shedding) this.calmAt = sentAt
     this.#everJoined = true
+    this.#unreleasedSince = undefined
     this.memberId = memberId || this.memberId
     this.generation = epoch
     this.#intervalMs = intervalMs
@@ -145,15 +147,25 @@ export class ConsumerMember extends Member {
     this.heartbeats.succeeded(sentAt + this.heartbeatPauseMs(now - this.#changedAt, intervalMs, this.#expectant(now)))
   }
 
-  #refused(reply: Reply, now: number): void {
+  /** A process that crashed keeps its id until its session ends. One that keeps it for longer is alive. */
+  #awaitsRelease(sentAt: number, now: number): boolean {
+    const { groupId, log } = this.config
+    if (this.#unreleasedSince === undefined) {
+      log.warn({ groupId }, 'Another member holds this group.instance.id; waiting for it to leave or time out')
+      this.#unreleasedSince = now
+    }
+    return sentAt < this.#unreleasedSince + this.sessionMs
+  }
+
+  #refused(reply: Reply, sentAt: number, now: number): void {
     const { error } = reply
     if (evictions.includes(error) && (this.generation >= 0 || error !== KafkaCode.GROUP_ID_NOT_FOUND)) {
       this.lose(now, `a heartbeat met ${kafkaErrorName(error)}`, error)
     } else if (error === KafkaCode.UNSUPPORTED_VERSION && !this.#everJoined) {
       this.unsupported = true
       this.ended = true
-    } else if (error === KafkaCode.UNRELEASED_INSTANCE_ID && this.heartbeats.failures < UNRELEASED_RETRIES) {
-      this.heartbeats.failed(now, 'the last member with this group.instance.id to leave')
+    } else if (error === KafkaCode.UNRELEASED_INSTANCE_ID && this.#awaitsRelease(sentAt, now)) {
+      this.heartbeats.failed(now, 'the last member with this group.instance.id to leave or time out')
     } else if (error === KafkaCode.TOPIC_AUTHORIZATION_FAILED && this.#everJoined) {
       // An ACL can come back. This reply does not name the topic, and metadata does.
       this.topics.slot.hasten(now)
