@@ -51,10 +51,7 @@ export function planOf(input: ProcessorOptions): Plan {
   const { topics, routes } = routesOf(options)
   const placement = place(routes, options)
   const { maxBufferedBytes, maxInflatedBatchBytes, ordering } = options
-  const outputConfig =
-    options.output === undefined
-      ? config
-      : resolveClientConfig({ ...options.output, logger: log, maxBufferedBytes, maxInflatedBatchBytes })
+  const outputConfig = outputConfigOf(options, config)
   const settings: WorkerSettings = {
     groupId,
     threads: placement.inline ? 1 : (options.threads ?? Math.min(availableParallelism(), MAX_DEFAULT_THREADS)),
@@ -75,6 +72,19 @@ export function planOf(input: ProcessorOptions): Plan {
     batch: options.batch,
   }
   return { options, config, outputConfig, topics, placement, settings, tuning, preload: options.preload.map(moduleUrl) }
+}
+
+function outputConfigOf(
+  { output, maxBufferedBytes, maxInflatedBatchBytes }: ParsedOptions,
+  home: ClientConfig,
+): ClientConfig {
+  if (output === undefined) return home
+  try {
+    return resolveClientConfig({ ...output, logger: home.log, maxBufferedBytes, maxInflatedBatchBytes })
+  } catch (cause) {
+    // The same message about the cluster that is read would send the user to the wrong options.
+    throw invalidOption(`In \`output\`: ${messageOf(cause)}`, { cause })
+  }
 }
 
 function routesOf({ topics, handler, deadLetter }: ParsedOptions): {

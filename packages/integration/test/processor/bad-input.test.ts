@@ -34,6 +34,7 @@ test.for([
   [{ topics: /^t/, deadLetter: { topic: 't.dlt' } }, 'dead-letter topic'],
   [{ topics: /dlt$/, deadLetter: { topic: 't.dlt' } }, 'dead-letter topic'],
   [{ delivery: 'exactly-once', output: { brokers: ['127.0.0.1:9093'] } }, 'one cluster'],
+  [{ output: {} }, 'In `output`: No broker'],
   [{ preload: ['./nowhere.js'] }, 'was not found'],
 ])('the options %o are refused at once, by name', ([options, message]) => {
   const error = {
