@@ -85,6 +85,7 @@ export class Engine implements AssignmentContext {
       commits: () => this.commits,
       listener: options.rebalance ?? {},
       controls,
+      onAssigned: (added) => void this.endProbe.probe(added, closed),
       rebalanceTimeoutMs: config.kafka['max.poll.interval.ms'],
     })
     this.source = new ChunkSource(config, this.ownership)

@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { parseOptions } from '@heddle/core/config/parse-options'
 import { checkPartitions, checkSeekTarget } from '@heddle/core/consumer/arguments'
 import { asHeddleError, HeddleError } from '@heddle/core/errors'
@@ -187,6 +188,8 @@ export class Processor extends EventEmitter<ProcessorEvents> {
     this.#timers.push(setInterval(watch, WATCH_MS), setInterval(probe, PROBE_MS))
     await source.subscribe(plan.topics)
     await settlesWithin(JOIN_WAIT_MS, ownership.joined, signal)
+    // Until it hears that the assignment's call has returned, the group says that it waits for a listener.
+    await sleep(0)
     signal.throwIfAborted()
   }
 

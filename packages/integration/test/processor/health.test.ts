@@ -34,6 +34,15 @@ describe.concurrent('health', () => {
     expect(spare.health()).toEqual({ ...well, live: false, ready: false })
   })
 
+  test('shows no stable group before the join, and no problem once start has resolved', async (t) => {
+    const s = await scene(t)
+    const processor = s.create({ threads: 0 })
+    const started = processor.start()
+    expect(processor.status().group.state).toBe('connecting')
+    await started
+    expect(processor.health().problems).toEqual([])
+  })
+
   test('reports the growing lag of partitions that are not fetched: a paused one, and one that is full', async (t) => {
     const s = await scene(t, 2)
     await s.produce([{ partition: 1, gate: 1 }])
@@ -170,4 +179,14 @@ describe.concurrent('events', () => {
     expect(heard).toMatchObject(['stopping', 'failed', { code: 'HEDDLE_STOPPED_BY_HANDLER' }])
     expect(processor.health()).toMatchObject({ ready: false, problems: [heard[2].message] })
   })
+})
+
+test('a partition that is paused when it is assigned shows its lag without waiting for the periodic look', async (t) => {
+  const s = await scene(t)
+  await s.produce([{}, {}])
+  const processor = s.create({ threads: 0 })
+  processor.pause()
+  vi.useFakeTimers({ toFake: ['setInterval'] })
+  await processor.start().finally(() => vi.useRealTimers())
+  await until(() => processor.status().lag === 2, { what: 'the lag' })
 })

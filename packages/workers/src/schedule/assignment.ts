@@ -1,5 +1,7 @@
+import { invalidOption } from '@heddle/core/config/parse-options'
 import { HeddleError } from '@heddle/core/errors'
 import { Refetches } from '@heddle/core/fetch/refetches'
+import type { ChunkSource } from '@heddle/core/source/chunk-source'
 import type { OwnedPartition, SeekTarget } from '@heddle/core/source/owned-partition'
 import { partitionName } from '@heddle/core/topic-partition'
 import { settlesWithin } from '@heddle/core/waits'
@@ -19,6 +21,7 @@ import { type CeilingName, CLOSED, Pass, type PassContext } from './pass.ts'
 import { Suspects } from './suspects.ts'
 
 export interface AssignmentContext extends PassContext {
+  readonly source: Pick<ChunkSource, 'listOffsets'>
   readonly pool: Pool
   readonly committer: Committer
   readonly reporter: Reporter
@@ -48,6 +51,7 @@ export class Assignment {
   readonly #changes = new PQueue({ concurrency: 1 })
   #deaths: Death[] = []
   #refetches = new Refetches()
+  #sought = false
 
   constructor(owned: OwnedPartition, context: AssignmentContext) {
     const { committed } = owned
@@ -62,6 +66,11 @@ export class Assignment {
   /** A seek or a restart is about to replace its pass. */
   get changing(): boolean {
     return this.#changes.pending > 0
+  }
+
+  /** Until `onPartitionsAssigned` has returned, the position counts only if a seek has chosen it. */
+  get mayCommit(): boolean {
+    return this.pass.stage !== 'dropped' && (this.#sought || !this.pass.ceilings.has('assigning'))
   }
 
   setPaused(paused: boolean): void {
@@ -79,13 +88,16 @@ export class Assignment {
   /** Finishes what runs, then goes on from `target` as if nothing beyond it had been done. */
   async seek(target: SeekTarget): Promise<void> {
     const move = (): Pass => {
+      this.#sought = true
       this.#forget()
       this.#replace(target, EMPTY_MAP, this.#uncommitted())
       return this.pass
     }
-    if (this.pass.threads.size === 0 && !this.leaving && !this.changing) return this.#awaitPosition(move())
+    const unused = this.pass.threads.size === 0 && !this.leaving && !this.changing
+    if (unused && !this.#mayBePastEnd(target)) return this.#awaitPosition(move())
     const passWhenAsked = this.pass
     const moved = await this.#changes.add(async () => {
+      if (this.#mayBePastEnd(target)) await this.#refusePastEnd(target as bigint)
       // A restart may have been ahead in the queue.
       this.#refuseToSkipForfeited(passWhenAsked, target)
       await this.#wind(this.pass)
@@ -166,6 +178,21 @@ export class Assignment {
     if (inTime) return
     const message = `The seek of ${this.name} has not found its offset in time. The partition waits until it has; see status().`
     throw new HeddleError('HEDDLE_REQUEST_TIMEOUT', message, { cause: this.owned.error })
+  }
+
+  /** A seek in `onPartitionsAssigned` stands in for the group's offset, so the reset policy decides, as for that. */
+  #mayBePastEnd(target: SeekTarget): boolean {
+    return typeof target === 'bigint' && target > (this.owned.endOffset ?? 0n) && !this.pass.ceilings.has('assigning')
+  }
+
+  /** Left to the reset policy, a mistyped offset would replay the whole partition. */
+  async #refusePastEnd(target: bigint): Promise<void> {
+    this.#expectOwned()
+    const [end] = await this.#context.source.listOffsets([this.owned], 'latest')
+    if (target <= end!.offset) return
+    throw invalidOption(
+      `The seek of ${this.name} to offset ${target} was not made: its readable log ends at offset ${end!.offset}.`,
+    )
   }
 
   #expectOwned(): void {

@@ -21,6 +21,7 @@ export interface OwnershipOptions {
   readonly commits: () => Pick<CommitLoop, 'commit' | 'changed'>
   readonly listener: ConsumerRebalanceListener
   readonly controls: RebalanceControls
+  readonly onAssigned: (added: readonly Assignment[]) => void
   /** The longest that the group waits for a member to give partitions up. */
   readonly rebalanceTimeoutMs: number
 }
@@ -57,9 +58,7 @@ export class Ownership implements SourceListener {
 
   /** Those whose progress may be committed. */
   *passes(): Generator<Pass> {
-    for (const { pass } of this.assignments.values()) {
-      if (pass.stage !== 'dropped' && !pass.ceilings.has('assigning')) yield pass
-    }
+    for (const { pass, mayCommit } of this.assignments.values()) if (mayCommit) yield pass
   }
 
   setPaused(partitions: readonly TopicPartition[] | undefined, paused: boolean): void {
@@ -106,6 +105,7 @@ export class Ownership implements SourceListener {
     }
     if (this.#stopBy === Infinity) for (const { pass } of added) pass.limit('assigning', undefined)
     this.#options.commits().changed()
+    this.#options.onAssigned(added)
     this.#report('assigned', partitions, startedAt, 0)
     this.#joined.resolve()
   }

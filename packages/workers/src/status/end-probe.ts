@@ -25,15 +25,20 @@ export class EndProbe {
     return this.#currentSighting(owned)?.asked ?? owned.endOffset
   }
 
-  /** Asks about those that are paused or have work, and of which no fetch has brought news since the last call. */
+  /**
+   * Asks about those that are paused or have work, and of which no fetch has brought news since the last call. One that
+   * was paused before its first fetch has no news to wait for.
+   */
   async probe(assignments: Iterable<Assignment>, signal: AbortSignal): Promise<void> {
     if (this.#asking) return
     const quiet: [OwnedPartition, Sighting][] = []
     for (const { owned, pass } of assignments) {
-      const sighting = this.#currentSighting(owned)
-      const mayBeUnfetched = pass.ceilings.has('pause') || !pass.progress.idle
-      if (sighting !== undefined && mayBeUnfetched) quiet.push([owned, sighting])
-      else this.#sightings.set(owned, { fetched: owned.endOffset })
+      const paused = pass.ceilings.has('pause')
+      const earlier = this.#currentSighting(owned)
+      const isQuiet = earlier === undefined ? paused && owned.endOffset === undefined : paused || !pass.progress.idle
+      const sighting = (isQuiet && earlier) || { fetched: owned.endOffset }
+      this.#sightings.set(owned, sighting)
+      if (isQuiet) quiet.push([owned, sighting])
     }
     if (quiet.length === 0) return
     this.#asking = true
