@@ -57,12 +57,32 @@ describe('a seek', () => {
     await s.waitFor('done', 10)
   })
 
-  test('can be awaited in onPartitionsAssigned, before which nothing is looked up', async (t) => {
+  test('to the latest offset in onPartitionsAssigned skips no record that is written after it', async (t) => {
     const { s, processor, partition } = await caughtUp(t)
     await processor.stop()
-    const next = s.create({ threads: 0, rebalance: { onPartitionsAssigned: () => next.seek(partition, 'earliest') } })
+    rig.embedded!.faults.delay('ListOffsets', 100, 'request')
+    async function onPartitionsAssigned() {
+      await next.seek(partition, 'latest')
+      await s.produce([{}])
+    }
+    const next = s.create({ threads: 0, rebalance: { onPartitionsAssigned } })
     await next.start()
-    await s.waitFor('done', 10)
+    await s.waitForCommit([6n])
+    await s.heard()
+    expect(s.offsets('done')).toEqual(range(6))
+  })
+
+  test('that is awaited in onPartitionsAssigned does not hold up a stop', async (t) => {
+    const { s, processor, partition } = await caughtUp(t)
+    await processor.stop()
+    const lookUp = holdLookUps(t)
+    const outcome = Promise.withResolvers()
+    const onPartitionsAssigned = () => next.seek(partition, 'latest').then(outcome.resolve, outcome.resolve)
+    const next = s.create({ threads: 0, rebalance: { onPartitionsAssigned } })
+    next.start().catch(() => {})
+    await lookUp.reached()
+    await next.stop()
+    expect(await outcome.promise).toMatchObject({ code: 'HEDDLE_INVALID_STATE' })
   })
 
   test('does not overtake an earlier one', async (t) => {

@@ -171,8 +171,7 @@ export class Assignment {
   /** Until a target has become an offset, no commit can store it, and `'latest'` would pass what is written meanwhile. */
   async #awaitPosition(pass: Pass): Promise<void> {
     const found = (): boolean => this.owned.position !== undefined
-    // Nothing is looked up until `onPartitionsAssigned` has returned, and that may be the caller.
-    if (found() || pass.ceilings.has('assigning')) return
+    if (found()) return
     const inTime = await settlesWithin(this.#context.lookUpTimeoutMs, pass.until(found))
     this.#expectOwned()
     if (inTime) return

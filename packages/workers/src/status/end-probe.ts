@@ -1,6 +1,7 @@
 import type { ChunkSource } from '@heddle/core/source/chunk-source'
 import type { OwnedPartition } from '@heddle/core/source/owned-partition'
 import { plainPartition } from '@heddle/core/topic-partition'
+import { withDeadline } from '@heddle/core/waits'
 import type { Assignment } from '../schedule/assignment.ts'
 
 export const PROBE_MS = 5000
@@ -13,11 +14,10 @@ interface Sighting {
 
 /** A partition's end comes with its fetches. This asks for that of a paused or full one, whose lag would seem to stand still. */
 export class EndProbe {
-  readonly #source: Pick<ChunkSource, 'listOffsets'>
+  readonly #source: Pick<ChunkSource, 'cluster' | 'listOffsets'>
   readonly #sightings = new WeakMap<OwnedPartition, Sighting>()
-  #asking = false
 
-  constructor(source: Pick<ChunkSource, 'listOffsets'>) {
+  constructor(source: Pick<ChunkSource, 'cluster' | 'listOffsets'>) {
     this.#source = source
   }
 
@@ -30,7 +30,6 @@ export class EndProbe {
    * was paused before its first fetch has no news to wait for.
    */
   async probe(assignments: Iterable<Assignment>, signal: AbortSignal): Promise<void> {
-    if (this.#asking) return
     const quiet: [OwnedPartition, Sighting][] = []
     for (const { owned, pass } of assignments) {
       const paused = pass.ceilings.has('pause')
@@ -40,13 +39,18 @@ export class EndProbe {
       this.#sightings.set(owned, sighting)
       if (isQuiet) quiet.push([owned, sighting])
     }
-    if (quiet.length === 0) return
-    this.#asking = true
-    const partitions = quiet.map(([owned]) => plainPartition(owned))
+    // By leader, since one partition that cannot be asked about fails its whole lookup.
+    const groups = Map.groupBy(quiet, ([owned]) => this.#source.cluster.view.leaderOf(owned))
     // Trouble with the cluster is reported by whatever needs it. Here the ends only stay as they were.
-    const ends = await this.#source.listOffsets(partitions, 'latest', signal).catch(() => [])
-    for (const [i, { offset }] of ends.entries()) quiet[i]![1].asked = offset
-    this.#asking = false
+    await Promise.allSettled(groups.values().map((group) => this.#ask(group, signal)))
+  }
+
+  async #ask(group: readonly [OwnedPartition, Sighting][], signal: AbortSignal): Promise<void> {
+    const partitions = group.map(([owned]) => plainPartition(owned))
+    const ends = await withDeadline(PROBE_MS, Error, [signal], (deadline) =>
+      this.#source.listOffsets(partitions, 'latest', deadline),
+    )
+    for (const [i, { offset }] of ends.entries()) group[i]![1].asked = offset
   }
 
   #currentSighting(owned: OwnedPartition): Sighting | undefined {
