@@ -41,6 +41,8 @@ export class Cursor implements OwnedPartition {
   lookup: Exclude<SeekTarget, bigint> | 'out-of-range' | undefined
   /** Whether the log goes on past `fetchOffset`, as far as is known. */
   isBehind = true
+  /** Whether `endOffset` is where an open transaction begins, with more of the log behind it. */
+  endsAtTransaction = false
   /** Whether its topic has been seen, and the id that it had. */
   identity: { readonly id: string | undefined } | undefined
   /** The leader and epoch for which `fetchOffset` is known to be valid. */
@@ -81,8 +83,11 @@ export class Cursor implements OwnedPartition {
   }
 
   get waitingFor(): string | undefined {
-    const starved = this.isBehind && !this.paused && this.bufferedBytes === 0 && this.#host.budget.room <= 0
-    return this.trouble ?? (starved ? 'Other partitions hold all of maxBufferedBytes' : undefined)
+    if (this.trouble !== undefined || this.paused) return this.trouble
+    if (!this.isBehind)
+      return this.endsAtTransaction ? `the transaction that is open at offset ${this.endOffset} to end` : undefined
+    const starved = this.bufferedBytes === 0 && this.#host.budget.room <= 0
+    return starved ? 'Other partitions hold all of maxBufferedBytes' : undefined
   }
 
   take(): Chunk | undefined {

@@ -149,6 +149,7 @@ export class Fetcher implements CursorHost, FetchHost, RouterHost {
     const endOffset = reply.recordBytes > 0 && end < cursor.fetchOffset ? cursor.fetchOffset : end
     if (reply.recordBytes > 0 || endOffset !== cursor.endOffset) this.#changed.add(cursor)
     cursor.endOffset = endOffset
+    cursor.endsAtTransaction = endOffset < reply.highWatermark
     cursor.isBehind = endOffset > cursor.fetchOffset
     return largestBatchBytes
   }

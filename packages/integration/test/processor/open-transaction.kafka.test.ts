@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest'
 import { startProxy, until } from '../../src/rig.ts'
-import { startProducer } from '../produce/harness.ts'
+import { batches, startProducer } from '../produce/harness.ts'
 import { scene } from './scene.ts'
 
-test('a member names the partition whose offset an open transaction holds, and starts there once it commits', async (t) => {
+test.concurrent('a member names the partition whose offset an open transaction holds, and starts there once it commits', async (t) => {
   const s = await scene(t, 2)
   await s.produce([{ partition: 1 }, { partition: 1 }, { partition: 1 }])
   const proxy = await startProxy({ test: t })
@@ -26,4 +26,21 @@ test('a member names the partition whose offset an open transaction holds, and s
   await s.waitFor('done', 1)
   expect(s.offsets('done', 1)).toEqual([2])
   expect(processor.status().waitingFor).toBeUndefined()
+})
+
+test.concurrent('a partition that an open transaction holds back is slow, names it, and goes on once it ends', async (t) => {
+  const s = await scene(t, 1)
+  await s.produce([{}])
+  const producer = startProducer(t, { transactionalId: s.groupId, 'transaction.timeout.ms': 120_000 })
+  await producer.send(batches(s.topic, ['{}']))
+  await s.produce([{}])
+  const processor = await s.start({ threads: 0 })
+  const partition = () => processor.status().partitions[0]
+  await until(() => partition().activity === 'slow', { timeoutMs: 20_000 })
+  expect(partition()).toMatchObject({ finished: 1n, waitingFor: 'the transaction that is open at offset 1 to end' })
+
+  await producer.abortTransaction()
+  await until(() => partition().activity === 'idle')
+  await s.heard()
+  expect(s.offsets('done')).toEqual([0, 2])
 })
