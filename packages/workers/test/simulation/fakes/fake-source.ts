@@ -20,6 +20,7 @@ export class FakeSource {
   readonly member = currentMember()
   readonly world = this.member.world
   readonly group = { state: 'stable', settled: false, generation: 0, memberId: '' }
+  readonly cluster = { view: { leaderOf: () => 0 } }
   readonly listener: SourceListener
   readonly budget: ByteBudget
   readonly owned = new Map<number, FakePartition>()
