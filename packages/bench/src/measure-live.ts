@@ -24,11 +24,14 @@ export async function measureLive(arena: Arena, scenario: Scenario, name: Contes
     partitions: Array.from({ length: PARTITIONS }, (_, index) => index),
   }
   const producer = new Producer({ clientId: 'bench', bootstrapBrokers: client.brokers, serializers: stringSerializers })
-  const send = (id: number): Promise<unknown> =>
-    producer.send({
-      acks: 1,
-      messages: [{ topic, partition: id % PARTITIONS, value: JSON.stringify({ id, amount: id, sentAt: now() }) }],
-    })
+  /** These show how much of a record's delay is the producer's or the broker's. */
+  const ackDelays: number[] = []
+  const send = async (id: number): Promise<void> => {
+    const sentAt = now()
+    const value = JSON.stringify({ id, amount: id, sentAt })
+    await producer.send({ acks: 1, messages: [{ topic, partition: id % PARTITIONS, value }] })
+    if (id >= WARM_UP) ackDelays.push(now() - sentAt)
+  }
   const members: Child[] = []
   try {
     await send(0)
@@ -48,7 +51,7 @@ export async function measureLive(arena: Arena, scenario: Scenario, name: Contes
     for (const member of members) member.stdin.end()
     const outcomes = await Promise.all(members.map((member) => collect(member, 10_000)))
     verify(outcomes, records, (records * (records - 1)) / 2)
-    return joins ? pauses(outcomes) : latencies(outcomes)
+    return { ...(joins ? pauses(outcomes) : latencies(outcomes)), ackMs: percentile(ackDelays, joins ? 1 : 0.99) }
   } finally {
     await Promise.all([producer.close(), ...members.map((member) => member.kill())])
     await client.deleteTopic(topic)

@@ -11,6 +11,7 @@ export const METRICS = {
   p99Ms: 'p99 ms',
   keptPauseMs: 'kept partitions pause ms',
   movedPauseMs: 'moved partitions pause ms',
+  ackMs: "producer's wait ms",
   assignMs: 'assign ms',
 }
 
