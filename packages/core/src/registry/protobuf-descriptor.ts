@@ -24,7 +24,7 @@ export async function parseDescriptor(base64: string, root: Root): Promise<{ pac
   }
   const scope = file.package ? root.define(file.package) : root
 
-  // protobufjs would drop a message that is marked as a map's entry, but message indexes count it.
+  // protobufjs would drop a message that is marked as a map's entry, though a field names it.
   const entries: string[] = []
   const unmark = (messages: IDescriptorProto[] = [], parent: string): void => {
     for (const message of messages) {

@@ -5,17 +5,25 @@ import { MAX_TIMER_MS } from '../waits.ts'
 import { avroDecoder } from './avro.ts'
 import { type PayloadDecoder, SchemaViolation } from './format.ts'
 import { jsonDecoder } from './json-schema.ts'
-import { protobufDecoder } from './protobuf.ts'
+import { type ProtobufOptions, protobufDecoder } from './protobuf.ts'
 import { type RegisteredSchema, RegistryClient, type RegistryConnection } from './registry-client.ts'
 
-export interface SchemaRegistryOptions extends RegistryConnection {
+export interface SchemaRegistryOptions extends RegistryConnection, ProtobufOptions {
   /** Check JSON payloads against their registered schema. Off by default, as in Confluent's deserializers. */
   validateJson?: boolean | undefined
-  /** The text of .proto files, by import path, that the registry has built in, such as `google/type/date.proto`. */
-  protobufImports?: Record<string, string> | undefined
 }
 
-const optionNames = ['url', 'auth', 'headers', 'tls', 'timeoutMs', 'validateJson', 'protobufImports', 'schema']
+const optionNames = [
+  'url',
+  'auth',
+  'headers',
+  'tls',
+  'timeoutMs',
+  'validateJson',
+  'protobufImports',
+  'protobufType',
+  'schema',
+]
 
 /** A zero byte, then the schema's id. */
 const FRAME_BYTES = 5
@@ -81,7 +89,7 @@ async function compile(id: number, schema: RegisteredSchema, options: SchemaRegi
 
 async function decoderFor(schema: RegisteredSchema, options: SchemaRegistryOptions): Promise<PayloadDecoder> {
   if (schema.type === 'AVRO') return avroDecoder(schema)
-  if (schema.type === 'PROTOBUF') return protobufDecoder(schema, options.protobufImports)
+  if (schema.type === 'PROTOBUF') return protobufDecoder(schema, options)
   if (schema.type === 'JSON') return jsonDecoder(schema, options.validateJson)
   throw new TypeError(`its type, ${schema.type}, is not AVRO, PROTOBUF or JSON`)
 }

@@ -97,18 +97,37 @@ describe('Protobuf', () => {
     })
   })
 
-  test.each([
-    ["the map's entry counted, as Python's client does", [4, 0, 2], { sku: 'a' }],
-    ["the map's entry counted, for a later message", [4, 0, 4], { note: 'a' }],
-    ["the map's entry not counted, as JavaScript's client does", [4, 0, 0], { sku: 'a' }],
-  ])('a message that is nested after a map is found with %s', async (_, indexes, value) => {
-    const text = `message Order {
-      repeated TagsEntry tags = 1;
-      message TagsEntry { option map_entry = true; string key = 1; string value = 2; }
-      message Line { string sku = 1; }
-      message Remark { string note = 1; }
+  describe.each([
+    'map<string, string> tags = 1;',
+    `repeated TagsEntry tags = 1;
+     message TagsEntry { option map_entry = true; string key = 1; string value = 2; }`,
+  ])('a record whose type is nested beside a map, in spelling %#', (map) => {
+    const text = `package shop; message Order {
+      ${map} message Line { string sku = 1; } message Remark { string note = 1; }
     }`
-    expect(await read(text, [...indexes, 0x0a, 1, 0x61])).toEqual(value)
+    const readAt = async (index: number, protobufType?: string) => {
+      const decode = await protobufDecoder(registered('PROTOBUF', proto3(text)), { protobufType })
+      return decode(Buffer.of(4, 0, index < 0 ? 1 : index * 2, 0x0a, 1, 0x61))
+    }
+
+    test('is read if only one type can be meant, whether or not the writer counted the map', async () => {
+      expect(await readAt(0)).toEqual({ sku: 'a' })
+      expect(await readAt(2)).toEqual({ note: 'a' })
+      expect(await readAt(2, 'shop.Order.Line')).toEqual({ note: 'a' })
+    })
+
+    test.each([undefined, 'shop.Order'])('is refused if two can, with protobufType %s', async (name) => {
+      await expect(readAt(1, name)).rejects.toThrow(/shop.Order.Line or shop.Order.Remark.*protobufType/)
+    })
+
+    test('is read as the one of the two that protobufType names', async () => {
+      expect(await readAt(1, 'shop.Order.Line')).toEqual({ sku: 'a' })
+      expect(await readAt(1, 'shop.Order.Remark')).toEqual({ note: 'a' })
+    })
+
+    test.each([-1, 3])('is refused at index %i, which names none', async (index) => {
+      await expect(readAt(index)).rejects.toThrow(/name no message/)
+    })
   })
 
   test('a payload with no message indexes is refused, and the error says so', async () => {
