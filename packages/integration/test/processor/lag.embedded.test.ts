@@ -11,3 +11,15 @@ test('a paused partition that has no leader does not hide the lag of another', a
   rig.embedded!.produce(s.topic, [{ partition: 0, value: '{}' }])
   await until(() => processor.status().partitions[0].end === 1n)
 })
+
+test('the lag of a partition that had caught up grows while its fetches go unanswered', async (t) => {
+  const s = await scene(t)
+  await s.produce([{}])
+  const processor = await s.start({ threads: 0 })
+  await s.waitForCommit([1n])
+  const fetches = rig.embedded!.faults.hold({ api: 'Fetch', times: Infinity })
+  t.onTestFinished(() => fetches.remove())
+  await fetches.reached()
+  rig.embedded!.produce(s.topic, [{ partition: 0, value: '{}' }])
+  await until(() => processor.status().lag === 1, { what: 'the lag' })
+})

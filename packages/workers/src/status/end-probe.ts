@@ -12,7 +12,7 @@ interface Sighting {
   asked?: bigint
 }
 
-/** A partition's end comes with its fetches. This asks for that of a paused or full one, whose lag would seem to stand still. */
+/** A partition's end comes with its fetches. This asks for it where they bring none, so that the lag cannot seem to stand still. */
 export class EndProbe {
   readonly #source: Pick<ChunkSource, 'cluster' | 'listOffsets'>
   readonly #sightings = new WeakMap<OwnedPartition, Sighting>()
@@ -25,22 +25,17 @@ export class EndProbe {
     return this.#currentSighting(owned)?.asked ?? owned.endOffset
   }
 
-  /**
-   * Asks about those that are paused or have work, and of which no fetch has brought news since the last call. One that
-   * was paused before its first fetch has no news to wait for.
-   */
+  /** Asks about those whose end has not moved since the last call, and about paused ones, which have no news to wait for. */
   async probe(assignments: Iterable<Assignment>, signal: AbortSignal): Promise<void> {
     const quiet: [OwnedPartition, Sighting][] = []
     for (const { owned, pass } of assignments) {
-      const paused = pass.ceilings.has('pause')
       const earlier = this.#currentSighting(owned)
-      const isQuiet = earlier === undefined ? paused && owned.endOffset === undefined : paused || !pass.progress.idle
-      const sighting = (isQuiet && earlier) || { fetched: owned.endOffset }
+      const sighting = earlier ?? { fetched: owned.endOffset }
       this.#sightings.set(owned, sighting)
-      if (isQuiet) quiet.push([owned, sighting])
+      if (earlier !== undefined || pass.ceilings.has('pause')) quiet.push([owned, sighting])
     }
-    // By leader, since one partition that cannot be asked about fails its whole lookup.
-    const groups = Map.groupBy(quiet, ([owned]) => this.#source.cluster.view.leaderOf(owned))
+    // By cause of halt or else by leader, since one partition that cannot be asked about fails its whole lookup.
+    const groups = Map.groupBy(quiet, ([owned]) => owned.error?.code ?? this.#source.cluster.view.leaderOf(owned))
     // Trouble with the cluster is reported by whatever needs it. Here the ends only stay as they were.
     await Promise.allSettled(groups.values().map((group) => this.#ask(group, signal)))
   }
