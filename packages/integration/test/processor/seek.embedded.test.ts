@@ -46,7 +46,10 @@ describe('a seek', () => {
     const outcome = processor.seek(partition, 'earliest').catch((error) => error)
     await lookUp.reached()
     await processor.stop()
-    expect(await outcome).toMatchObject({ code: 'HEDDLE_INVALID_STATE' })
+    expect(await outcome).toMatchObject({
+      code: 'HEDDLE_INVALID_STATE',
+      message: expect.stringContaining('during the seek'),
+    })
   })
 
   test('rejects if its target is not found in time, and takes effect once it is', async (t) => {

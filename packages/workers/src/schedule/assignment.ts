@@ -173,7 +173,7 @@ export class Assignment {
     const found = (): boolean => this.owned.position !== undefined
     if (found()) return
     const inTime = await settlesWithin(this.#context.lookUpTimeoutMs, pass.until(found))
-    this.#expectOwned()
+    this.#expectOwned('during the seek, which its last commit may or may not hold')
     if (inTime) return
     const message = `The seek of ${this.name} has not found its offset in time. The partition waits until it has; see status().`
     throw new HeddleError('HEDDLE_REQUEST_TIMEOUT', message, { cause: this.owned.error })
@@ -194,8 +194,8 @@ export class Assignment {
     )
   }
 
-  #expectOwned(): void {
-    if (this.leaving) throw new HeddleError('HEDDLE_INVALID_STATE', `${this.name} was given up before the seek.`)
+  #expectOwned(when = 'before the seek'): void {
+    if (this.leaving) throw new HeddleError('HEDDLE_INVALID_STATE', `${this.name} was given up ${when}.`)
   }
 
   /** The caller has seen those records finish, and does not mean to skip their outputs. The pass's restart remakes them. */
