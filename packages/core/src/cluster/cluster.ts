@@ -33,6 +33,7 @@ export class Cluster {
   /** The address that `requestAny` tries first: the last one that gave a good answer. */
   #favourite: string | undefined
   #started = false
+  #connecting = 0
   #roundTripMs: number | undefined
   #outageLoggedAt: number | undefined
 
@@ -50,20 +51,27 @@ export class Cluster {
     return this.#roundTripMs ?? 0
   }
 
+  /** Set while `connect` waits for the cluster's first answer. */
+  get waitingFor(): string | undefined {
+    return this.#connecting > 0 && !this.#started ? `a first answer from ${this.#bootstrapList}` : undefined
+  }
+
   /** The first contact, which also loads `topics`. Unlike later calls, it gives up soon if no broker answers. */
   async connect(topics: readonly string[] | 'all' = [], signal?: AbortSignal): Promise<ClusterView> {
     const timeoutMs = Math.min(START_TIMEOUT_MS, this.config.kafka['default.api.timeout.ms'])
+    this.#connecting++
     try {
       return await this.metadata(topics, { signal, timeoutMs })
     } catch (error) {
       if (signal?.aborted || !(error instanceof HeddleError) || error.code !== 'HEDDLE_REQUEST_TIMEOUT') throw error
-      const brokers = this.config.brokers.map(addressName).join(', ')
       const last = error.cause instanceof Error ? ` ${error.cause.message}.` : ''
       const hint = /closed|disconnected|ECONNRESET/.test(last) ? ' Check that "tls" and "sasl" match the listener.' : ''
       throw new HeddleError(
         'HEDDLE_BROKER_UNREACHABLE',
-        `No broker of ${brokers} answered in ${timeoutMs} ms.${last}${hint}`,
+        `No broker of ${this.#bootstrapList} answered in ${timeoutMs} ms.${last}${hint}`,
       )
+    } finally {
+      this.#connecting--
     }
   }
 
@@ -185,6 +193,10 @@ export class Cluster {
       if (this.closed.aborted) channel.close(this.closed.reason)
       return channel
     })
+  }
+
+  get #bootstrapList(): string {
+    return this.config.brokers.map(addressName).join(', ')
   }
 
   /** Known brokers, then the bootstrap list, turned so that the favourite comes first. */

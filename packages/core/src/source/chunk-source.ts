@@ -73,9 +73,9 @@ export class ChunkSource {
   }
 
   get group(): GroupStatus {
-    if (this.#group && this.#mode !== 'assigned') return this.#group.status
+    if (this.#group && this.#mode === 'subscribed') return this.#group.status
     const state = this.#closing ? 'closed' : this.#mode ? 'stable' : 'connecting'
-    return { ...outsideStatus, state, settled: state === 'stable' }
+    return { ...outsideStatus, state, settled: state === 'stable', waitingFor: this.cluster.waitingFor }
   }
 
   /** Connects, and rejects if one of the topics is closed to this client, or is missing and not to be waited for. */

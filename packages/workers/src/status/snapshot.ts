@@ -7,8 +7,6 @@ export function snapshot(engine: Engine, state: ProcessorState, uptimeMs: number
   const { plan, pool, ownership, reporter, leftovers, endProbe } = engine
   const { groupId, ordering, delivery, maxBufferedBytes } = plan.settings
   const { group } = engine.source
-  // With nothing to join yet, the source counts as stable.
-  const unsubscribed = group.state === 'stable' && group.generation < 0
   const assignments = [...ownership.assignments.values()]
   const partitions = assignments
     .map((assignment) => partitionStatus(assignment, endProbe, leftovers.has(assignment.name)))
@@ -17,7 +15,7 @@ export function snapshot(engine: Engine, state: ProcessorState, uptimeMs: number
     state,
     groupId,
     group: {
-      state: group.cutOff || unsubscribed ? 'connecting' : group.state,
+      state: group.cutOff ? 'connecting' : group.state,
       generation: group.generation,
       memberId: group.memberId,
       protocol: group.protocol,
