@@ -4,60 +4,56 @@ import type { ClientConfig } from '@heddle/core/config/client-options'
 import { Producer } from '@heddle/core/produce/producer'
 import type { Plan } from './plan.ts'
 import type { OutputPurpose } from './protocol/messages.ts'
-import type { WorkerSettings } from './protocol/settings.ts'
-
-interface Destination {
-  readonly cluster: Cluster
-  readonly producer: Producer
-}
 
 /**
  * The processor's producers. Each connects when it is first needed, and outlives the consumer's last commit. All exist
  * from the start, so that a write which a thread sends during a stop meets a closed one.
  */
 export class Outputs {
-  readonly #destinations: Record<OutputPurpose, Destination>
-  readonly #distinct: readonly Destination[]
+  readonly #home: Cluster
+  readonly #destination: Cluster
+  readonly #producers: Record<OutputPurpose, Producer>
   readonly #connectsAtStart: boolean
 
-  constructor({ settings, config, outputConfig }: Plan) {
-    const home = destinationOf(config, settings)
-    const output = outputConfig === config ? home : destinationOf(outputConfig, settings)
-    this.#destinations = { output, 'dead-letter': home }
-    this.#distinct = [...new Set([output, home])]
-    this.#connectsAtStart = settings.delivery === 'exactly-once' || output !== home
+  constructor({ settings: { delivery, groupId }, config, outputConfig }: Plan) {
+    const transactionalId =
+      delivery === 'exactly-once' ? (config.kafka['transactional.id'] ?? `${groupId}-${randomUUID()}`) : undefined
+    this.#home = new Cluster(config)
+    this.#destination = outputConfig === config ? this.#home : new Cluster(outputConfig)
+    this.#producers = {
+      // The next owner makes a failed output again, which must not then follow those of later records.
+      output: new Producer(this.#destination, patient(outputConfig), transactionalId, {
+        haltOnFailure: delivery === 'at-least-once',
+      }),
+      'dead-letter': new Producer(this.#home, patient(config)),
+    }
+    this.#connectsAtStart = transactionalId !== undefined || outputConfig !== config
   }
 
   get waitingFor(): string | undefined {
-    return this.#distinct.map(({ producer }) => producer.waitingFor).find((reason) => reason !== undefined)
+    return this.#producers.output.waitingFor ?? this.#producers['dead-letter'].waitingFor
   }
 
   /** Finds an unreachable cluster or a missing right before any record is read. */
   async start(signal: AbortSignal): Promise<void> {
     if (!this.#connectsAtStart) return
-    const { cluster, producer } = this.#destinations.output
-    await cluster.connect([], signal)
-    await producer.start(signal)
+    await this.#destination.connect([], signal)
+    await this.#producers.output.start(signal)
   }
 
   producer(purpose: OutputPurpose): Producer {
-    return this.#destinations[purpose].producer
+    return this.#producers[purpose]
   }
 
   async close(): Promise<void> {
-    for (const { cluster, producer } of this.#distinct) {
-      await producer.close()
-      cluster.close()
-    }
+    await Promise.all(Object.values(this.#producers).map((producer) => producer.close()))
+    this.#destination.close()
+    this.#home.close()
   }
 }
 
-function destinationOf(config: ClientConfig, { delivery, groupId }: WorkerSettings): Destination {
-  // Unless the user sets a limit, an outage is waited out: the inputs stay uncommitted meanwhile.
-  const patient = config.givenProperties.has('delivery.timeout.ms') ? {} : { 'delivery.timeout.ms': Infinity }
-  const transactionalId =
-    delivery === 'exactly-once' ? (config.kafka['transactional.id'] ?? `${groupId}-${randomUUID()}`) : undefined
-  const cluster = new Cluster(config)
-  const producer = new Producer(cluster, { ...config, kafka: { ...config.kafka, ...patient } }, transactionalId)
-  return { cluster, producer }
+/** Unless the user sets a limit, an outage is waited out: the inputs stay uncommitted meanwhile. */
+function patient(config: ClientConfig): ClientConfig {
+  if (config.givenProperties.has('delivery.timeout.ms')) return config
+  return { ...config, kafka: { ...config.kafka, 'delivery.timeout.ms': Infinity } }
 }

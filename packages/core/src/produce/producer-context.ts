@@ -9,4 +9,6 @@ export interface ProducerContext {
   readonly config: ClientConfig
   readonly topics: OutputTopics
   readonly retries: Retries
+  /** Told when a batch is given up on, before any that is behind it can be sent. */
+  readonly onFailure: (error: unknown) => void
 }

@@ -13,6 +13,11 @@ import { Sender } from './sender.ts'
 import type { TransactionOffset } from './transaction-coordinator.ts'
 import { Transactions } from './transactions.ts'
 
+export interface ProducerOptions {
+  /** The first write that fails ends the producer, so that no later one overtakes it. */
+  readonly haltOnFailure?: boolean
+}
+
 /** Writes finished batches once each and in order, inside transactions if it has an id. It does no work per record. */
 export class Producer {
   readonly #context: ProducerContext
@@ -22,10 +27,16 @@ export class Producer {
   #closed: Promise<void> | undefined
 
   /** The sockets belong to `cluster`, which the caller closes after this. */
-  constructor(cluster: Cluster, config: ClientConfig, transactionalId?: string) {
+  constructor(
+    cluster: Cluster,
+    config: ClientConfig,
+    transactionalId?: string,
+    { haltOnFailure }: ProducerOptions = {},
+  ) {
     const retries = new Retries(cluster)
     const topics = new OutputTopics(cluster, config, retries, this.#closing.signal)
-    this.#context = { cluster, config, topics, retries }
+    const onFailure = (error: unknown): void => void (haltOnFailure && this.#closing.abort(error))
+    this.#context = { cluster, config, topics, retries, onFailure }
     this.#transactions = transactionalId === undefined ? undefined : new Transactions(this.#context, transactionalId)
   }
 
@@ -48,7 +59,7 @@ export class Producer {
 
   /**
    * Stamps the batches in place and resolves when all are acknowledged. Each partition keeps the order of the calls.
-   * Outside a transaction, a refused batch fails its own call only, and those behind it go on.
+   * Without a transaction or `haltOnFailure`, a refused batch fails its own call only, and those behind it go on.
    */
   async send(batches: readonly OutputBatch[]): Promise<void> {
     this.#closing.signal.throwIfAborted()
@@ -62,7 +73,10 @@ export class Producer {
     await withDeadline(timeoutMs, expired, [], async (deadline) => {
       if (this.#transactions) return this.#transactions.series.send(batches, deadline)
       const written = this.#idempotentSender().then((sender) => sender.send(batches, deadline))
-      return abortable(written, deadline)
+      return abortable(written, deadline).catch((error: unknown) => {
+        this.#context.onFailure(error)
+        throw error
+      })
     })
   }
 

@@ -227,6 +227,7 @@ export class Sender {
       // Nothing more of a transaction can count, and its other partitions might be slow to settle.
       if (this.#transactionalId !== null) owner.finish()
       settle(owner)
+      this.#context.onFailure(error)
     }
   }
 
