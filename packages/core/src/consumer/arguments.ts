@@ -2,7 +2,13 @@ import { z } from 'zod'
 import { parseOptions } from '../config/parse-options.ts'
 import type { SeekTarget } from '../source/owned-partition.ts'
 import type { ConsumerRebalanceListener } from '../source/rebalance-listener.ts'
-import { type PartitionOffset, TOPIC_NAME, TOPIC_NAME_RULE, type TopicPartition } from '../topic-partition.ts'
+import {
+  type PartitionOffset,
+  partitionName,
+  TOPIC_NAME,
+  TOPIC_NAME_RULE,
+  type TopicPartition,
+} from '../topic-partition.ts'
 
 const topic = z.string().regex(TOPIC_NAME, `expected a topic name of ${TOPIC_NAME_RULE}`)
 // Not strict, so that a record or an error can stand for its partition.
@@ -25,8 +31,14 @@ export function checkTopics(given: readonly string[] | RegExp): readonly string[
   return given instanceof RegExp ? given : [...new Set(parseOptions(topics, given, 'topics'))]
 }
 
+export function checkPartition(given: TopicPartition): TopicPartition {
+  return parseOptions(topicPartition, given, 'partition')
+}
+
+/** Each partition once: records may stand for them, and Kafka refuses a lookup that names one twice. */
 export function checkPartitions(given: readonly TopicPartition[]): TopicPartition[] {
-  return parseOptions(partitions, given, 'partitions')
+  const checked = parseOptions(partitions, given, 'partitions')
+  return [...new Map(checked.map((partition) => [partitionName(partition), partition])).values()]
 }
 
 export function checkOffsets(given: readonly PartitionOffset[]): PartitionOffset[] {

@@ -36,13 +36,13 @@ export class ConsumerCommits<Key, Value> {
       offsets === undefined
         ? this.#progress(this.#feed.undelivered.length > 0 ? 'processed' : upTo)
         : checkOffsets(offsets).map((one) => this.#entry(one, lost))
-    const lostInHand = offsets === undefined && gone.length > 0
     for (const { owned, offset } of entries) this.#feed.find(owned)?.doneBelow(offset)
     this.#pendingByHand++
     const sent = await this.#send(() => entries).finally(() => this.#pendingByHand--)
-    if (lostInHand || sent.length < entries.length) {
-      throw new HeddleError('HEDDLE_COMMIT_FAILED', 'Some partitions were lost before their offsets could be committed')
-    }
+    const stored = new Set(sent.map(partitionName))
+    const unsent = entries.filter(({ owned }) => !stored.has(partitionName(owned)))
+    const missed = [...(offsets === undefined ? gone : []), ...unsent].map(({ owned }) => partitionName(owned))
+    if (missed.length > 0) throw commitFailed(missed.join(', '), 'lost or given up since the records were read')
   }
 
   /** Hands the outcome to `callback`, or logs a failure. */
@@ -95,10 +95,10 @@ export class ConsumerCommits<Key, Value> {
   #entry({ offset, metadata, ...partition }: PartitionOffset, lost: ReadonlySet<string>): CommitEntry {
     const name = partitionName(partition)
     const reader = this.#feed.find(partition)
-    const refusal = (why: string): Error => new HeddleError('HEDDLE_COMMIT_FAILED', `Could not commit ${name}: ${why}`)
     if (!reader && this.isSubscribed)
-      throw refusal('it is not assigned to this consumer, and its owner may be further on')
-    if (lost.has(name)) throw refusal('it was lost after the last poll, and its topic may have been made again')
+      throw commitFailed(name, 'it is not assigned to this consumer, and its owner may be further on')
+    if (lost.has(name))
+      throw commitFailed(name, 'it was lost after the last poll, and its topic may have been made again')
     if (reader) reader.isCommittedByHand = true
     return { owned: reader?.owned ?? partition, offset, metadata }
   }
@@ -108,4 +108,8 @@ export class ConsumerCommits<Key, Value> {
     if (sent.length > 0) this.#interceptors.onCommit(sent)
     return sent
   }
+}
+
+function commitFailed(partitions: string, why: string): HeddleError {
+  return new HeddleError('HEDDLE_COMMIT_FAILED', `Could not commit ${partitions}: ${why}`)
 }

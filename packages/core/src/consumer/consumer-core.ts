@@ -5,7 +5,7 @@ import { ChunkSource } from '../source/chunk-source.ts'
 import type { OwnedPartition, SeekTarget, SourceListener } from '../source/owned-partition.ts'
 import type { ConsumerRebalanceListener, RebalanceControls } from '../source/rebalance-listener.ts'
 import { plainPartition, type TopicPartition } from '../topic-partition.ts'
-import { checkSeekTarget } from './arguments.ts'
+import { checkPartition, checkSeekTarget } from './arguments.ts'
 import { ConsumerCommits } from './consumer-commits.ts'
 import { type ConsumerInterceptor, Interceptors } from './interceptors.ts'
 import { PollLoop } from './poll-loop.ts'
@@ -40,7 +40,7 @@ export class ConsumerCore<Key, Value> implements SourceListener {
   }
 
   seek(partition: TopicPartition, target: SeekTarget): void {
-    const reader = this.feed.need(partition)
+    const reader = this.feed.need(checkPartition(partition))
     reader.seek(checkSeekTarget(target))
     if (reader.inHandFrom !== undefined) this.feed.undelivered = []
     this.feed.offer(reader)
@@ -58,28 +58,34 @@ export class ConsumerCore<Key, Value> implements SourceListener {
     await this.#tell('onPartitionsAssigned', partitions)
   }
 
-  /** As in Java, partitions go only between polls, so that the last commit covers all that was returned. */
+  /** As in Java, partitions go only during a poll, so that they never change hands under the caller's own code. */
   async revoked(partitions: readonly OwnedPartition[], deadline: AbortSignal): Promise<void> {
+    let isTold = false
     const handOver = async (): Promise<void> => {
       await this.commits.autoCommit(deadline)
       // A loss may have cut in, and has then told the listener.
-      const held = partitions.filter((owned) => this.feed.find(owned)?.owned === owned)
-      if (held.length > 0) await this.#tell('onPartitionsRevoked', held)
+      const held = this.feed.held(partitions)
+      if (held.length === 0) return
+      isTold = true
+      await this.#tell('onPartitionsRevoked', held)
       this.feed.remove(partitions)
     }
-    await this.feed
-      .betweenPolls(handOver, () => this.#leaving > 0, deadline)
-      .catch((error: unknown) => {
-        if (!deadline.aborted) throw error
-        this.feed.remove(partitions)
-      })
+    try {
+      await this.loop.withinPoll(handOver, () => this.#leaving > 0, deadline)
+    } catch (error) {
+      if (!deadline.aborted) throw error
+      if (isTold) this.feed.remove(partitions)
+      else await this.lost(partitions)
+    }
   }
 
   async lost(partitions: readonly OwnedPartition[]): Promise<void> {
+    const held = this.feed.held(partitions)
+    if (held.length === 0) return
     // Under `assign` no listener hears of the loss or could seek afterwards, so the caller's place is kept for it.
-    if (!this.commits.isSubscribed) this.feed.bookmark(partitions)
-    this.feed.remove(partitions, true)
-    await this.#tell(this.listener.onPartitionsLost ? 'onPartitionsLost' : 'onPartitionsRevoked', partitions)
+    if (!this.commits.isSubscribed) this.feed.bookmark(held)
+    this.feed.remove(held, true)
+    await this.#tell(this.listener.onPartitionsLost ? 'onPartitionsLost' : 'onPartitionsRevoked', held)
   }
 
   changed(partition: OwnedPartition): void {

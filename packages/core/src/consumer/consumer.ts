@@ -9,7 +9,7 @@ import type { SeekTarget } from '../source/owned-partition.ts'
 import type { ConsumerRebalanceListener } from '../source/rebalance-listener.ts'
 import { type PartitionOffset, partitionName, plainPartition, type TopicPartition } from '../topic-partition.ts'
 import { MAX_TIMER_MS } from '../waits.ts'
-import { checkDate, checkListener, checkPartitions, checkTopics } from './arguments.ts'
+import { checkDate, checkListener, checkPartition, checkPartitions, checkTopics } from './arguments.ts'
 import type { CommitCallback } from './consumer-commits.ts'
 import { ConsumerCore } from './consumer-core.ts'
 import { type ConsumerOptions, consumerOptions } from './consumer-options.ts'
@@ -27,6 +27,8 @@ export class Consumer<Key = Buffer | null, Value = Buffer | null> implements Asy
   #isReading = false
   /** Calls of `subscribe` and `assign` that are under way. A poll need not wait for their promises. */
   #beginning = 0
+  /** A `for await` loop was given a record, and has neither come back nor ended. */
+  #isInLoopBody = false
   #closing: Promise<void> | undefined
   #isClosed = false
 
@@ -84,7 +86,7 @@ export class Consumer<Key = Buffer | null, Value = Buffer | null> implements Asy
 
   /**
    * Up to `max.poll.records` records, as soon as there are any; none after `timeoutMs`, or if the consumer is closed
-   * meanwhile. Calling it says that the records of the last poll have been dealt with.
+   * meanwhile. It waits out a revocation. Calling it says that the records of the last poll have been dealt with.
    */
   async poll(timeoutMs: number, options?: { signal?: AbortSignal }): Promise<KafkaRecord<Key, Value>[]> {
     return this.#poll(this.#config.kafka['max.poll.records'], timeoutMs, options?.signal)
@@ -99,9 +101,17 @@ export class Consumer<Key = Buffer | null, Value = Buffer | null> implements Asy
         const polled = this.#poll(1, Infinity)
         feed.undelivered = polled instanceof Promise ? await polled : polled
       }
+      this.#isInLoopBody = true
       return { done: false, value: feed.undelivered.shift()! }
     }
-    const iterator = { next, [Symbol.asyncIterator]: (): AsyncIterableIterator<KafkaRecord<Key, Value>> => iterator }
+    const iterator: AsyncIterableIterator<KafkaRecord<Key, Value>> = {
+      next,
+      return: async () => {
+        this.#isInLoopBody = false
+        return { done: true, value: undefined }
+      },
+      [Symbol.asyncIterator]: () => iterator,
+    }
     return iterator
   }
 
@@ -141,7 +151,7 @@ export class Consumer<Key = Buffer | null, Value = Buffer | null> implements Asy
     const timeoutMs = this.#config.kafka['default.api.timeout.ms']
     for (const deadline = performance.now() + timeoutMs; ;) {
       const { feed, loop } = this.#open()
-      const { position, owned } = feed.need(partition)
+      const { position, owned } = feed.need(checkPartition(partition))
       if (position !== undefined) return position
       if (owned.error || loop.failure) throw owned.error ?? loop.failure
       if (performance.now() >= deadline) {
@@ -157,7 +167,7 @@ export class Consumer<Key = Buffer | null, Value = Buffer | null> implements Asy
 
   /** How many offsets lie between the position and the end of the log as last seen; undefined until both are known. */
   currentLag(partition: TopicPartition): bigint | undefined {
-    const { position, owned } = this.#open().feed.need(partition)
+    const { position, owned } = this.#open().feed.need(checkPartition(partition))
     if (position === undefined || owned.endOffset === undefined) return undefined
     return owned.endOffset > position ? owned.endOffset - position : 0n
   }
@@ -204,7 +214,8 @@ export class Consumer<Key = Buffer | null, Value = Buffer | null> implements Asy
 
   /** Auto-commits all that polls returned, calls the listener, leaves the group and ends every connection. */
   close({ timeoutMs = CLOSE_TIMEOUT_MS }: { timeoutMs?: number } = {}): Promise<void> {
-    if (!this.#closing) this.#core.feed.handBack()
+    // This is how a signal handler ends a loop, whose body may yet fail.
+    if (!this.#closing && !this.#isInLoopBody) this.#core.feed.handBack()
     return this.#close(timeoutMs)
   }
 
@@ -232,6 +243,7 @@ export class Consumer<Key = Buffer | null, Value = Buffer | null> implements Asy
     if (this.#closing) throw closedError()
     if (!this.#isReading && this.#beginning === 0)
       throw new HeddleError('HEDDLE_INVALID_STATE', 'Call subscribe or assign before poll')
+    this.#isInLoopBody = false
     return this.#core.loop.poll(max, timeoutMs, signal)
   }
 

@@ -3,6 +3,7 @@ import { invalidOption } from '../config/parse-options.ts'
 import { HeddleError } from '../errors.ts'
 import type { KafkaRecord } from '../records/record.ts'
 import type { ChunkSource } from '../source/chunk-source.ts'
+import { abortable } from '../waits.ts'
 import type { Interceptors } from './interceptors.ts'
 import type { RecordFeed } from './record-feed.ts'
 
@@ -23,6 +24,9 @@ export class PollLoop<Key, Value> {
   readonly #feed: RecordFeed<Key, Value>
   readonly #interceptors: Interceptors<Key, Value>
   #isPolling = false
+  #hasPolled = false
+  /** Calls of `withinPoll` that are under way. */
+  #holds = 0
   #isSuspended = false
   #polledAt = 0
   #turnBeganAt = 0
@@ -38,6 +42,7 @@ export class PollLoop<Key, Value> {
     if (!(typeof timeoutMs === 'number' && timeoutMs >= 0)) throw invalidOption('poll needs a timeout in milliseconds')
     if (this.#isPolling) throw new HeddleError('HEDDLE_INVALID_STATE', 'Another poll of this consumer is under way')
     this.#feed.handBack()
+    this.#hasPolled = true
     this.#polledAt = performance.now()
     if (this.#isSuspended) {
       this.#source.rejoin()
@@ -46,6 +51,21 @@ export class PollLoop<Key, Value> {
     signal?.throwIfAborted()
     const isTurnOver = this.#polledAt - this.#turnBeganAt >= LONGEST_TURN_MS
     return (isTurnOver ? undefined : this.#take(max)) ?? this.#wait(max, this.#polledAt + timeoutMs, signal)
+  }
+
+  /**
+   * Runs `work` once the caller is in a poll, and keeps it there until `work` ends, so that the two never overlap.
+   * A caller that has never polled, or `isGone`, is not waited for.
+   */
+  async withinPoll(work: () => Promise<void>, isGone: () => boolean, deadline: AbortSignal): Promise<void> {
+    this.#holds++
+    try {
+      while (this.#hasPolled && !this.#isPolling && !isGone()) await this.#feed.news(Infinity, deadline)
+      await abortable(work(), deadline)
+    } finally {
+      this.#holds--
+      this.#feed.notify()
+    }
   }
 
   /** From now on, a caller that stays away for `max.poll.interval.ms` leaves the group. */
@@ -75,7 +95,9 @@ export class PollLoop<Key, Value> {
   }
 
   #take(max: number): KafkaRecord<Key, Value>[] | undefined {
-    const error = this.failure ?? this.listenerError
+    if (this.failure) throw this.failure
+    if (this.#holds > 0) return undefined
+    const error = this.listenerError
     if (error) {
       this.listenerError = undefined
       throw error
@@ -86,13 +108,14 @@ export class PollLoop<Key, Value> {
 
   async #wait(max: number, deadline: number, signal: AbortSignal | undefined): Promise<KafkaRecord<Key, Value>[]> {
     this.#isPolling = true
+    if (this.#holds > 0) this.#feed.notify()
     try {
       await nextTurn()
       this.#turnBeganAt = performance.now()
       while (!this.isClosed) {
         const records = this.#take(max)
         if (records) return records
-        const leftMs = deadline - performance.now()
+        const leftMs = this.#holds > 0 ? Infinity : deadline - performance.now()
         if (leftMs <= 0) break
         await this.#feed.news(leftMs, signal)
         this.#turnBeganAt = performance.now()

@@ -27,7 +27,6 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
   readonly #inHand: PartitionReader<Key, Value>[] = []
   readonly #waiters = new Set<() => void>()
   readonly #bookmarks = new WeakMap<OwnedPartition, Bookmark<Key, Value>>()
-  #holds = 0
 
   constructor({ kafka, maxInflatedBatchBytes }: ClientConfig, decoder: RecordDecoder<Key, Value>) {
     this.decoder = decoder
@@ -48,6 +47,11 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
     return this.#readers.get(partitionName(partition))
   }
 
+  /** Those of `partitions` whose very assignment is still being read. */
+  held(partitions: readonly OwnedPartition[]): OwnedPartition[] {
+    return partitions.filter((owned) => this.find(owned)?.owned === owned)
+  }
+
   need(partition: TopicPartition): PartitionReader<Key, Value> {
     const reader = this.find(partition)
     if (reader) return reader
@@ -59,9 +63,8 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
   }
 
   remove(partitions: readonly OwnedPartition[], isLost = false): void {
-    for (const owned of partitions) {
-      const reader = this.find(owned)
-      if (reader?.owned !== owned) continue
+    for (const owned of this.held(partitions)) {
+      const reader = this.need(owned)
       this.#readers.delete(partitionName(owned))
       this.#ready.delete(reader)
       reader.isLost = isLost
@@ -73,8 +76,8 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
   /** Notes where these are, before they are removed. */
   bookmark(partitions: readonly OwnedPartition[]): void {
     for (const owned of partitions) {
-      const reader = this.find(owned)
-      if (reader) this.#bookmarks.set(owned, { reader, place: reader.place })
+      const reader = this.need(owned)
+      this.#bookmarks.set(owned, { reader, place: reader.place })
     }
   }
 
@@ -108,7 +111,6 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
   /** Up to `max` records, which are then in hand. A partition's error is thrown only when no record precedes it. */
   take(max: number): KafkaRecord<Key, Value>[] {
     const records: KafkaRecord<Key, Value>[] = []
-    if (this.#holds > 0) return records
     for (const reader of this.#ready) {
       const first = records.length
       try {
@@ -135,12 +137,10 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
   /** The caller is done with what it had in hand. */
   handBack(): void {
     if (this.undelivered.length > 0) this.#putBack()
-    if (this.#inHand.length === 0) return
     for (let reader = this.#inHand.pop(); reader; reader = this.#inHand.pop()) {
       reader.inHandFrom = undefined
       reader.isCommittedByHand = false
     }
-    if (this.#holds > 0) this.notify()
   }
 
   /** The record in hand was returned only in part, so it is read again. */
@@ -148,18 +148,6 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
     this.undelivered = []
     for (const reader of this.#inHand) {
       if (this.find(reader.owned) === reader && reader.processed !== reader.position) reader.seek(reader.processed!)
-    }
-  }
-
-  /** Runs `work` once the caller has nothing in hand or `isGone`, and returns no records until it ends. */
-  async betweenPolls(work: () => Promise<void>, isGone: () => boolean, deadline: AbortSignal): Promise<void> {
-    this.#holds++
-    try {
-      while (this.#inHand.length > 0 && !isGone()) await this.news(Infinity, deadline)
-      await abortable(work(), deadline)
-    } finally {
-      this.#holds--
-      this.notify()
     }
   }
 

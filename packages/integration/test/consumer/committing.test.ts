@@ -203,6 +203,7 @@ test('records in hand can be committed by hand after `assign` has moved on from 
   await consumer.assign([place])
   await pollUntil(consumer, 10)
   await consumer.assign([{ topic, partition: 1 }])
+  await expect(consumer.commitSync()).rejects.toThrow(`Could not commit ${topic}-0`)
   await consumer.commitSync([{ ...place, offset: 10n }])
   expect((await rig.committed(groupId, topic))[0]).toBe(10n)
 })
@@ -214,6 +215,22 @@ test.for([Symbol.asyncDispose, 'unsubscribe'])('%s leaves the records of the las
   await pollUntil(consumer, 20)
   await consumer[method]()
   expect(await rig.committed(groupId, topic)).toEqual([10n])
+})
+
+test.for([
+  ['during the body of a for-await loop leaves its record uncommitted', true, 2n],
+  ['after a for-await loop commits its last record', false, 3n],
+] as const)('close %s', async ([, closesMidway, expected]) => {
+  const { topic, groupId } = await setUp()
+  const consumer = openConsumer({ groupId })
+  await consumer.subscribe([topic])
+  for await (const { offset } of consumer) {
+    if (offset < 2n) continue
+    if (closesMidway) await consumer.close()
+    break
+  }
+  await consumer.close()
+  expect(await rig.committed(groupId, topic)).toEqual([expected])
 })
 
 test('a revocation waits for the next poll and for the listener, so a hand-over repeats nothing', async () => {

@@ -106,6 +106,13 @@ test('seek goes to an offset, the beginning, the end and a time', async () => {
   expect(await consumer.listTopics()).toContain(place.topic)
 })
 
+test('several records of one partition stand for it once', async () => {
+  const place = await filledTopic(numbered(3))
+  const consumer = openConsumer()
+  await consumer.assign([place])
+  expect(await consumer.endOffsets(await pollUntil(consumer, 3))).toEqual([{ ...place, offset: 3n }])
+})
+
 test('pausing and resuming at random with a full buffer delivers each record once, in order', async () => {
   const topic = await rig.createTopic(2)
   const texts = numbered(10_000)
@@ -230,6 +237,8 @@ test('misuse gets a coded error that names the cause', async () => {
   await expect(consumer.subscribe([place.topic])).rejects.toThrow(/cannot be mixed/)
   await expect(consumer.poll(undefined as never)).rejects.toThrow(/timeout/)
   expect(() => consumer.seek(place, 5 as never)).toThrow(/bigint/)
+  await expect(consumer.position(place.topic as never)).rejects.toThrow(/partition: expected object/)
+  expect(() => consumer.seek(undefined as never, 5n)).toThrow(/partition: required/)
   expect(() => consumer.pause([{ ...place, partition: 1 }])).toThrow(/not assigned/)
 
   await consumer.unsubscribe()

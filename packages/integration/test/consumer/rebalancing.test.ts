@@ -1,0 +1,63 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { json } from 'heddle'
+import { expect, test } from 'vitest'
+import { rig, until } from '../../src/rig.ts'
+import { inPartition, openConsumer, pollUntil } from './consumers.ts'
+
+/** A member that owns both partitions of a topic, and a way to start a rebalance that takes one of them. */
+async function soleOwner(texts: readonly string[], options = {}, listener = {}) {
+  const [topic, groupId] = [await rig.createTopic(2), rig.name('group')]
+  await rig.produce(topic, [...inPartition(0, texts), ...inPartition(1, texts)])
+  const consumer = openConsumer({ groupId, ...options })
+  await consumer.subscribe([topic], listener)
+  await until(() => consumer.assignment().length === 2)
+  const addMember = async () => {
+    const other = openConsumer({ groupId, ...options })
+    await other.subscribe([topic])
+    await until(() => other.groupMetadata().state === 'stable')
+  }
+  return { consumer, addMember }
+}
+
+test('a rebalance waits for the next poll after one that threw, so that the bad record can be stepped over', async () => {
+  const { consumer, addMember } = await soleOwner(['{'], { value: json() })
+  const error = await consumer.poll(30_000).catch((thrown) => thrown)
+  await addMember()
+  await sleep(300)
+  expect(consumer.assignment()).toHaveLength(2)
+  consumer.seek(error, error.offset + 1n)
+  consumer.pause()
+  await pollUntil(consumer, () => consumer.assignment().length === 1)
+})
+
+test('onPartitionsRevoked runs within a poll, even one that is empty and times out', async () => {
+  const events: string[] = []
+  const onPartitionsRevoked = async () => {
+    events.push('revoking')
+    await sleep(200)
+    events.push('revoked')
+  }
+  const { consumer, addMember } = await soleOwner([], {}, { onPartitionsRevoked })
+  await consumer.poll(0)
+  await addMember()
+  await sleep(300)
+  do {
+    events.push('polling')
+    await consumer.poll(0)
+    events.push('polled')
+  } while (!events.includes('revoked'))
+  expect(events.slice(-4)).toEqual(['polling', 'revoking', 'revoked', 'polled'])
+})
+
+test('the listener hears once of each partition when the caller stays away from a rebalance for too long', async () => {
+  const lost: number[] = []
+  const { consumer, addMember } = await soleOwner(
+    ['a'],
+    { kafka: { 'max.poll.interval.ms': 4000, 'heartbeat.interval.ms': 20 } },
+    { onPartitionsLost: (partitions) => lost.push(...partitions.map(({ partition }) => partition)) },
+  )
+  await pollUntil(consumer, 2)
+  await addMember()
+  await until(() => consumer.assignment().length === 0)
+  expect(lost.sort()).toEqual([0, 1])
+})
