@@ -75,12 +75,12 @@ export function planOf(input: ProcessorOptions): Plan {
 }
 
 function outputConfigOf(
-  { output, maxBufferedBytes, maxInflatedBatchBytes }: ParsedOptions,
+  { output, logger, maxBufferedBytes, maxInflatedBatchBytes }: ParsedOptions,
   home: ClientConfig,
 ): ClientConfig {
   if (output === undefined) return home
   try {
-    return resolveClientConfig({ ...output, logger: home.log, maxBufferedBytes, maxInflatedBatchBytes })
+    return { ...resolveClientConfig({ ...output, logger, maxBufferedBytes, maxInflatedBatchBytes }), log: home.log }
   } catch (cause) {
     // The same message about the cluster that is read would send the user to the wrong options.
     throw invalidOption(`In \`output\`: ${messageOf(cause)}`, { cause })

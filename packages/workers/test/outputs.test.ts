@@ -22,3 +22,21 @@ test.each(['output', 'dead-letter'] as const)(
     await expect(Promise.race([asked, connected])).rejects.toMatchObject({ code: 'HEDDLE_INVALID_STATE' })
   },
 )
+
+test('the output cluster shares the log, and none of the credentials', () => {
+  const lines = []
+  const write = (_fields, message) => lines.push(message)
+  const { config, outputConfig } = planOf({
+    brokers: ['127.0.0.1:1'],
+    tls: true,
+    sasl: { mechanism: 'PLAIN', username: 'reader', password: 'secret' },
+    groupId: 'g',
+    topics: ['in'],
+    handler: { handle() {} },
+    logger: { debug: write, info: write, warn: write, error: write },
+    output: { brokers: ['127.0.0.1:2'], kafka: { 'linger.ms': 5 } },
+  })
+  expect(outputConfig.connection).toEqual({})
+  expect(lines).toEqual([expect.stringContaining('Ignoring linger.ms')])
+  expect(outputConfig.log).toBe(config.log)
+})

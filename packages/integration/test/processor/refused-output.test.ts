@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { rig, startProxy, until } from '../../src/rig.ts'
 import { scene } from './scene.ts'
 
-const sources = async (topic) => (await rig.readTopic(topic)).map(({ value }) => Number.parseInt(value))
+const sources = async (topic) => (await rig.readTopic(topic)).map(({ value }) => Number(value))
 
 /** Emits each record's offset, padded to the record's `size`. */
 const copyTo = (topic) => ({
