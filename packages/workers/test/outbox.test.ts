@@ -31,3 +31,21 @@ test('a stream of outputs gathers, for no more than 50 ms', async () => {
   expect(await writesOf(20, 40_000, 5)).toEqual([10, 10])
   expect(await writesOf(3, 40_000, 1000)).toEqual([1, 1, 1])
 })
+
+test('a transaction whose outputs name a partition that has gone leaves none of them to the next', async () => {
+  let partitions = 2
+  const output = { codec: 'none', maxRecordBytes: 2 ** 20 }
+  const settings = { maxBufferedBytes: 2 ** 26, threads: 1, output, delivery: 'exactly-once' }
+  const outbox = new Outbox(settings, { ask: async () => partitions }, () => {})
+  const feed = { origin: 0n }
+  for (const partition of [0, 1]) {
+    outbox.hold(new OutputEncoder(output).encode({ topic: 'out', partition, value: 'x' }), {
+      feed,
+      position: partition,
+    })
+  }
+  partitions = 1
+  await outbox.counts.lookUp('out')
+  expect(() => outbox.takeHeld([{ feed, below: 2n }])).toThrow('no partition 1')
+  expect(outbox.takeHeld([])).toEqual([])
+})

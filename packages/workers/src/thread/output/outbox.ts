@@ -132,11 +132,17 @@ export class Outbox {
 
   /** Under exactly-once, the batches for a transaction. */
   takeHeld(cuts: readonly { feed: Feed; below: bigint }[]): OutputBatch[] {
-    for (const { feed, below } of cuts) {
-      const end = Number(below - feed.origin)
-      for (const output of this.#held!.take(feed, (position) => position < end)) {
-        this.#accumulator.add(output, this.counts.known(output.topic)!)
+    try {
+      for (const { feed, below } of cuts) {
+        const end = Number(below - feed.origin)
+        for (const output of this.#held!.take(feed, (position) => position < end)) {
+          this.#accumulator.add(output, this.counts.known(output.topic)!)
+        }
       }
+    } catch (error) {
+      // A topic was made anew with fewer partitions. The records run again, so nothing may stay for the next transaction.
+      this.#accumulator.drain()
+      throw error
     }
     return this.#drain()
   }
