@@ -36,7 +36,11 @@ export class ConsumerCommits<Key, Value> {
       offsets === undefined
         ? this.#progress(this.#feed.undelivered.length > 0 ? 'processed' : upTo)
         : checkOffsets(offsets).map((one) => this.#entry(one, lost))
-    for (const { owned, offset } of entries) this.#feed.find(owned)?.doneBelow(offset)
+    for (const { owned, offset } of entries) {
+      const reader = this.#feed.find(owned)
+      reader?.doneBelow(offset)
+      if (reader && offsets) reader.isCommittedByHand = true
+    }
     this.#pendingByHand++
     const sent = await this.#send(() => entries).finally(() => this.#pendingByHand--)
     const stored = new Set(sent.map(partitionName))
@@ -99,7 +103,6 @@ export class ConsumerCommits<Key, Value> {
       throw commitFailed(name, 'it is not assigned to this consumer, and its owner may be further on')
     if (lost.has(name))
       throw commitFailed(name, 'it was lost after the last poll, and its topic may have been made again')
-    if (reader) reader.isCommittedByHand = true
     return { owned: reader?.owned ?? partition, offset, metadata }
   }
 

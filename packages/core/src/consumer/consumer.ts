@@ -70,6 +70,7 @@ export class Consumer<Key = Buffer | null, Value = Buffer | null> implements Asy
     this.#isReading = core.commits.isSubscribed = false
     this.#subscription = undefined
     core.listener = {}
+    core.loop.raiseListenerError()
   }
 
   subscription(): readonly string[] | RegExp {

@@ -17,7 +17,7 @@ export type Polled<Key, Value> = KafkaRecord<Key, Value>[] | Promise<KafkaRecord
 export class PollLoop<Key, Value> {
   /** Why no poll can work any more. */
   failure: HeddleError | undefined
-  /** To be raised by the next poll, once. */
+  /** To be raised by the next poll or `unsubscribe`, once. */
   listenerError: HeddleError | undefined
   isClosed = false
   readonly #source: ChunkSource
@@ -94,14 +94,16 @@ export class PollLoop<Key, Value> {
     this.#isSuspended = false
   }
 
+  raiseListenerError(): void {
+    const error = this.listenerError
+    this.listenerError = undefined
+    if (error) throw error
+  }
+
   #take(max: number): KafkaRecord<Key, Value>[] | undefined {
     if (this.failure) throw this.failure
     if (this.#holds > 0) return undefined
-    const error = this.listenerError
-    if (error) {
-      this.listenerError = undefined
-      throw error
-    }
+    this.raiseListenerError()
     const records = this.#feed.take(max)
     return records.length > 0 ? this.#interceptors.onConsume(records) : undefined
   }

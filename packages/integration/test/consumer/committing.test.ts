@@ -66,6 +66,18 @@ test('auto-commit leaves an offset committed by hand alone until reading moves',
   expect(await rig.committed(groupId, topic)).toEqual([2n])
 })
 
+test('a commit that is refused for one partition does not turn auto-commit off for the others', async () => {
+  const { topic, groupId, place } = await setUp()
+  const consumer = openConsumer({ groupId })
+  await consumer.subscribe([topic])
+  await pollUntil(consumer, 30)
+  await consumer.poll(0)
+  const offsets = [place, { topic, partition: 1 }].map((partition) => ({ ...partition, offset: 30n }))
+  await expect(consumer.commitSync(offsets)).rejects.toMatchObject({ code: 'HEDDLE_COMMIT_FAILED' })
+  await consumer.close()
+  expect(await rig.committed(groupId, topic)).toEqual([30n])
+})
+
 test.for(['commitSync()', 'commitSync(offsets) and a seek'])('auto-commit does not undo %s', async (how) => {
   const { topic, groupId, place } = await setUp()
   const consumer = openConsumer({ groupId, kafka: { 'max.poll.records': 10 } })

@@ -61,3 +61,11 @@ test('the listener hears once of each partition when the caller stays away from 
   await until(() => consumer.assignment().length === 0)
   expect(lost.sort()).toEqual([0, 1])
 })
+
+test('an error of the listener during unsubscribe comes out of that call, and not out of a later poll', async () => {
+  const { consumer } = await soleOwner(['a'], {}, { onPartitionsRevoked: () => Promise.reject(new Error('oops')) })
+  const partitions = consumer.assignment()
+  await expect(consumer.unsubscribe()).rejects.toMatchObject({ code: 'HEDDLE_LISTENER_FAILED' })
+  await consumer.assign(partitions)
+  expect(await pollUntil(consumer, 2)).toHaveLength(2)
+})
