@@ -25,6 +25,10 @@ export class ByteBudget {
     this.limit = limit
   }
 
+  get total(): number {
+    return this.#total
+  }
+
   get isFull(): boolean {
     return this.#total >= this.limit
   }

@@ -15,7 +15,7 @@ test('in whatever order partitions fill their shares, the total stays in the bud
         const account = accounts[turn % count]!
         const room = Math.max(budget.shareOf(account) - account.bufferedBytes, 0)
         budget.charge(account, turn % 7 === 0 ? -account.bufferedBytes : room)
-        expect(accounts.reduce((sum, each) => sum + each.bufferedBytes, 0)).toBeLessThanOrEqual(1_000_000 + count)
+        expect(budget.total).toBeLessThanOrEqual(1_000_000 + count)
       }
       for (const account of accounts) expect(budget.shareOf(account)).toBeGreaterThanOrEqual(250_000 / count)
     },
