@@ -4,11 +4,13 @@ import type { TransactionOffset } from '@heddle/core/produce/transaction-coordin
 import type { OutputBatch } from '@heddle/core/records/write/batch-writer'
 import type { ChunkSource } from '@heddle/core/source/chunk-source'
 import { type PartitionOffset, partitionName, plainPartition } from '@heddle/core/topic-partition'
-import { abortable } from '@heddle/core/waits'
+import { abortable, withDeadline } from '@heddle/core/waits'
 import PQueue from 'p-queue'
+import { higher } from '../progress/offset-range.ts'
 import { State } from '../protocol/chunk-states.ts'
 import type { Pass } from '../schedule/pass.ts'
 import type { Committer, ResumePoint } from './committer.ts'
+import { TransactionSpan } from './transaction-span.ts'
 
 /** These would only happen again, so they stop the processor. After any other failure the records are run again. */
 const lasting = new Set<unknown>([
@@ -32,20 +34,22 @@ export interface TransactionOptions {
 type Cuts = ReadonlyMap<Pass, bigint>
 
 /**
- * Exactly once: each commit is one transaction, with the offsets and exactly the outputs of the records below them.
+ * Exactly once: each transaction holds offsets, and exactly the outputs of the records below them.
  * Threads hold outputs back until then, so no transaction is open between commits, or across a join.
  */
 export class TransactionCommitter implements Committer {
   readonly #options: TransactionOptions
   readonly #queue = new PQueue({ concurrency: 1 })
+  readonly #span: TransactionSpan
 
   constructor(options: TransactionOptions) {
     this.#options = options
+    this.#span = new TransactionSpan(options.transactionTimeoutMs)
   }
 
   commit(signal?: AbortSignal): Promise<PartitionOffset[]> {
     return abortable(
-      this.#queue.add(() => this.#transact()),
+      this.#queue.add(() => this.#commitFinished()),
       signal,
     )
   }
@@ -64,15 +68,25 @@ export class TransactionCommitter implements Committer {
     return { offset: pass.durable, skip: pass.progress.inherited }
   }
 
-  async #transact(): Promise<PartitionOffset[]> {
-    const cuts = new Map<Pass, bigint>()
+  async #commitFinished(): Promise<PartitionOffset[]> {
+    const goals = new Map<Pass, bigint>()
     for (const pass of this.#options.passes()) {
       const offset = pass.broken ? undefined : pass.lowest(State.finished)
       if (offset === undefined) continue
-      if (pass.ledger.differsFrom(offset, pass.ledger.metadata)) cuts.set(pass, offset)
+      if (pass.ledger.differsFrom(offset, pass.ledger.metadata)) goals.set(pass, offset)
       else positionStored(pass)
     }
-    if (cuts.size === 0) return []
+    const stored = new Map<Pass, bigint>()
+    for (let left = [...goals]; left.length > 0;) {
+      const cuts = new Map(left.map(([pass, goal]) => [pass, this.#span.end(pass.durable ?? goal, goal)]))
+      await this.#transact(cuts)
+      for (const [pass, offset] of cuts) stored.set(pass, offset)
+      left = left.filter(([pass, goal]) => pass.durable !== goal && !pass.broken && pass.stage !== 'dropped')
+    }
+    return [...stored].map(([{ owned }, offset]) => ({ topic: owned.topic, partition: owned.partition, offset }))
+  }
+
+  async #transact(cuts: Map<Pass, bigint>): Promise<void> {
     try {
       await this.#write(cuts, await collectOutputs(cuts))
     } catch (error) {
@@ -80,7 +94,6 @@ export class TransactionCommitter implements Committer {
       throw error
     }
     for (const [pass, offset] of cuts) recordDurable(pass, offset)
-    return [...cuts].map(([{ owned }, offset]) => ({ topic: owned.topic, partition: owned.partition, offset }))
   }
 
   async #write(cuts: Map<Pass, bigint>, batches: readonly OutputBatch[]): Promise<void> {
@@ -90,9 +103,18 @@ export class TransactionCommitter implements Committer {
       const offsets = [...cuts].map(([{ owned }, offset]): TransactionOffset => {
         return { topic: owned.topic, partition: owned.partition, offset, leaderEpoch: owned.epochBefore(offset) }
       })
-      const deadline = AbortSignal.timeout(transactionTimeoutMs)
+      const span = cuts.entries().reduce((most, [pass, offset]) => higher(most, offset - (pass.durable ?? offset)), 0n)
+      const expired = (): HeddleError => {
+        this.#span.timedOut(span)
+        const message = `The transaction was not committed within transaction.timeout.ms (${transactionTimeoutMs}).`
+        return new HeddleError('HEDDLE_TRANSACTION_ABORTED', message)
+      }
+      const startedAt = performance.now()
       try {
-        await abortable(Promise.all([producer.send(batches), producer.commitTransaction(offsets, member)]), deadline)
+        await withDeadline(transactionTimeoutMs, expired, [], (deadline) =>
+          abortable(Promise.all([producer.send(batches), producer.commitTransaction(offsets, member)]), deadline),
+        )
+        this.#span.committed(span, performance.now() - startedAt)
       } catch (error) {
         // Ended before a rejoin if the cluster answers; the recovery below sees it through if not.
         await producer.abortTransaction(AbortSignal.timeout(transactionTimeoutMs)).catch(() => {})
