@@ -42,7 +42,8 @@ export class BatchError extends HeddleError {
     why: string,
     nextOffset?: bigint,
   ) {
-    super(code, `The batch at offset ${offset} of ${partitionName(place)} cannot be read: ${why}.`)
+    const wayOn = nextOffset === undefined ? '' : ` To give up its records, seek to offset ${nextOffset}.`
+    super(code, `The batch at offset ${offset} of ${partitionName(place)} cannot be read: ${why}.${wayOn}`)
     this.topic = place.topic
     this.partition = place.partition
     this.offset = offset

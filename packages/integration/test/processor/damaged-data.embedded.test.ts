@@ -43,7 +43,7 @@ describe.concurrent.for(['partition', 'key'])('in %s order', (ordering) => {
     await s.waitForCommit([10n, 1n])
     expect(processor.status().partitions[0].blocking).toMatchObject({
       offset: 10n,
-      error: { code: 'HEDDLE_CORRUPT_BATCH' },
+      error: { code: 'HEDDLE_CORRUPT_BATCH', message: expect.stringContaining('seek to offset 20') },
     })
     await processor.seek({ topic: s.topic, partition: 0 }, 20n)
     await s.waitForCommit([30n, 1n])
