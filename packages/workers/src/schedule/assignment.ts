@@ -82,7 +82,7 @@ export class Assignment {
   failed(failure: FailureReport): void {
     this.watch.failed(failure)
     this.#context.reporter.failed(this.owned, failure)
-    if (this.watch.isTroubled) this.#context.inflated.excuse(this.pass)
+    if (this.watch.isTroubled) this.#context.inflated.excuse(this.pass.memory)
   }
 
   /** Finishes what runs, then goes on from `target` as if nothing beyond it had been done. */

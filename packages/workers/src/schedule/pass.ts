@@ -11,6 +11,7 @@ import { type OpenChunk, Progress } from '../progress/progress.ts'
 import type { PartHeader, PartStage } from '../protocol/messages.ts'
 import type { InflatedBudget } from './inflated-budget.ts'
 import type { Leftovers } from './leftovers.ts'
+import { PassMemory } from './pass-memory.ts'
 import type { Suspects } from './suspects.ts'
 
 /** Why records may be kept from starting. The lowest ceiling counts. */
@@ -67,6 +68,7 @@ export class Pass {
   readonly owned: OwnedPartition
   readonly ledger: Ledger
   readonly progress: Progress
+  readonly memory: PassMemory
   readonly ceilings: Map<CeilingName, bigint>
   /** The threads that have had any of it. */
   readonly threads = new Set<Thread>()
@@ -94,15 +96,13 @@ export class Pass {
   #inThread: Chunk | undefined
   #change: PromiseWithResolvers<void> | undefined
   #queuedBytes = 0
-  #heldBytes = 0
-  #undealtBytes = 0
-  #bookkeepingBytes = 0
 
   constructor(options: PassOptions, context: PassContext) {
     this.owned = options.owned
     this.ledger = options.ledger
     this.progress = new Progress(options.skip, options.owned)
     this.ceilings = new Map(options.ceilings)
+    this.memory = new PassMemory(options.owned, context.inflated, this.ceilings.has('pause'))
     this.#options = options
     this.#context = context
     this.#dispatcher = context.dispatcher(this)
@@ -116,11 +116,6 @@ export class Pass {
   /** It cannot go on, and waits to be replaced. */
   get broken(): boolean {
     return this.ceilings.has('broken')
-  }
-
-  /** What threads hold for it, inflated. */
-  get heldBytes(): number {
-    return this.#heldBytes
   }
 
   /** The lowest offset whose record has not reached `state`. Undefined while the position is being looked up. */
@@ -137,7 +132,7 @@ export class Pass {
     if (offset === undefined) this.ceilings.delete(name)
     else this.ceilings.set(name, offset)
     if (name === 'pause') {
-      this.#hold(0)
+      this.memory.setPaused(offset !== undefined)
       this.#announceChange()
     }
     if (this.#applyCeilings() === CLOSED) return
@@ -180,16 +175,10 @@ export class Pass {
     this.parts.set(part, { chunk, bytes })
     this.unread.set(part, thread)
     this.unhandled.add(part)
-    this.#hold(bytes)
-    this.#holdBookkeeping(PART_OVERHEAD_BYTES)
+    this.memory.addInflated(bytes)
+    this.memory.addBookkeeping(PART_OVERHEAD_BYTES)
     const blames = this.blamesIn(chunk)
     return { feed: this.id, part, topic, partition, baseOffset: chunk.baseOffset, states: chunk.states!.memory, blames }
-  }
-
-  /** Sets what a thread has opened and cannot deal out yet. */
-  holdUndealt(bytes: number): void {
-    this.#hold(bytes - this.#undealtBytes)
-    this.#undealtBytes = bytes
   }
 
   blamesIn(chunk: OpenChunk): PartHeader['blames'] {
@@ -200,13 +189,13 @@ export class Pass {
     const part = this.parts.get(id)
     if (part === undefined) return
     const bytes = stage === 'finished' ? 0 : retainedBytes
-    this.#hold(bytes - part.bytes)
+    this.memory.addInflated(bytes - part.bytes)
     part.bytes = bytes
     this.unread.delete(id)
     if (stage !== 'read') this.unhandled.delete(id)
     if (stage === 'finished') {
       this.parts.delete(id)
-      this.#holdBookkeeping(-PART_OVERHEAD_BYTES)
+      this.memory.addBookkeeping(-PART_OVERHEAD_BYTES)
       this.#close(part.chunk)
     }
     this.#dispatcher.update?.()
@@ -244,8 +233,7 @@ export class Pass {
     }
     this.#queued.clear()
     for (const parts of [this.parts, this.unread, this.unhandled]) parts.clear()
-    this.#hold(-this.#heldBytes)
-    this.#holdBookkeeping(-this.#bookkeepingBytes)
+    this.memory.refundAll()
     this.#dispatcher.update?.()
     this.#announceChange()
   }
@@ -276,7 +264,7 @@ export class Pass {
     if (commits.sync) await abortable(commits.quiet(), this.signal)
     await this.until(() => !this.broken)
     this.#options.suspects.mark(open, this.progress.activate(open))
-    this.#holdBookkeeping(open.span)
+    this.memory.addBookkeeping(open.span)
     this.#inThread = chunk
     await this.#dispatcher.dispatch(chunk, open)
     this.signal.throwIfAborted()
@@ -289,20 +277,8 @@ export class Pass {
 
   #close(chunk: OpenChunk): void {
     if (!this.progress.close(chunk)) return
-    this.#holdBookkeeping(-chunk.span)
+    this.memory.addBookkeeping(-chunk.span)
     this.#context.commits.chunkFinished()
-  }
-
-  #hold(bytes: number): void {
-    this.#heldBytes += bytes
-    this.owned.hold(bytes)
-    // A paused partition must not shut out those that run.
-    this.#context.inflated.charge(this, this.ceilings.has('pause') ? 0 : this.#heldBytes)
-  }
-
-  #holdBookkeeping(bytes: number): void {
-    this.#bookkeepingBytes += bytes
-    this.owned.hold(bytes)
   }
 
   #applyCeilings(): bigint | undefined {

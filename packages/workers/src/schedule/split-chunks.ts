@@ -71,7 +71,7 @@ export class SplitChunks implements Dispatcher {
   #forward(result: SplitResult, threads: readonly Thread[], open: OpenChunk): SplitResult {
     const pass = this.#pass
     pass.signal.throwIfAborted()
-    pass.holdUndealt(result.waitingBytes)
+    pass.memory.setUndealt(result.waitingBytes)
     result.piecesByThread.forEach((pieces, index) => {
       if (pieces.length === 0) return
       const thread = threads[index]!
@@ -83,8 +83,8 @@ export class SplitChunks implements Dispatcher {
 
   /** Within the partition's share, and some thread has opened all that it was sent. */
   #hasRoom(): boolean {
-    const { parts, heldBytes, owned } = this.#pass
-    if (parts.size > 0 && heldBytes >= owned.share) return false
+    const { parts, memory, owned } = this.#pass
+    if (parts.size > 0 && memory.inflatedBytes >= owned.share) return false
     return this.#unreadParts().includes(0)
   }
 
