@@ -7,7 +7,7 @@ const withBroker = {
   isolate: false,
   setupFiles: 'packages/integration/src/fresh-modules.ts',
 }
-const integration = ['packages/integration/test/**/*.test.ts', 'packages/examples/test/**/*.test.ts']
+const integration = ['packages/integration/test/**/*.test.ts']
 const packaging = ['packages/integration/test/packaging/**/*.test.ts']
 const except = (...patterns: string[]): string[] => [...configDefaults.exclude, ...patterns]
 

@@ -18,7 +18,7 @@ const DEFAULTS = {
   hotKey: false,
 }
 
-export const TOPICS = {
+const TOPICS = {
   orders: { records: 15_000_000 },
   lz4: { codec: 'lz4' },
   zstd: { codec: 'zstd' },

@@ -2,7 +2,7 @@ import { crc32c } from '@node-rs/crc32'
 import * as fc from 'fast-check'
 import type { AbortedTransaction } from '../../src/fetch/fetch-reply.ts'
 
-export interface TestBatch {
+interface TestBatch {
   base: bigint
   next: bigint
   bytes: Buffer

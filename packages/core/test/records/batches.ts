@@ -20,7 +20,7 @@ export interface BatchOptions {
   readonly logAppendTime?: number
 }
 
-export const framings = {
+const framings = {
   none: { id: 0, pack: (body: Buffer) => body },
   gzip: { id: 1, pack: (body: Buffer) => gzipSync(body) },
   snappy: { id: 2, pack: (body: Buffer) => snappyCompress(body) },

@@ -5,7 +5,7 @@ import { rig, until } from '../../src/rig.ts'
 
 export const hasConsumerProtocol = rig.kind === 'kafka' && !DEFAULT_KAFKA_VERSION.startsWith('3.')
 
-export const quick = { 'session.timeout.ms': 6000, 'heartbeat.interval.ms': 200, 'metadata.max.age.ms': 300 }
+const quick = { 'session.timeout.ms': 6000, 'heartbeat.interval.ms': 200, 'metadata.max.age.ms': 300 }
 
 export interface MemberOptions {
   topics?: readonly string[] | RegExp

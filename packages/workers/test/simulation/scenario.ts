@@ -20,8 +20,8 @@ const harshMishaps = ['commit fails', 'commit fails but is stored', 'dead letter
 export type Mishap = (typeof mildMishaps)[number] | (typeof harshMishaps)[number]
 
 /** A seat is a place for one process at a time: one that ends is followed by a new one. */
-export const SEATS = 2
-export const MAX_PARTITIONS = 4
+const SEATS = 2
+const MAX_PARTITIONS = 4
 export const MAX_ATTEMPTS = 3
 
 export interface BatchPlan {
