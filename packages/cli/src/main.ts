@@ -6,10 +6,15 @@ import { describeFailure } from './terminal/failure.ts'
 // Most of the time to the first record goes on compiling the modules that a command loads.
 enableCompileCache()
 
-// A reader such as `head` may close the pipe once it has enough.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error
+  // A reader such as `head` may close the pipe once it has enough.
+  if (error.code === 'EPIPE') return
+  // At once: a clean stop would commit the records whose output was lost.
+  process.stderr.write(`Cannot write to stdout: ${error.message}\n`)
+  process.exit(1)
 })
+// Logs and progress are not worth a crash, and there is nowhere left to report their loss.
+process.stderr.on('error', () => {})
 
 async function main(): Promise<never> {
   try {

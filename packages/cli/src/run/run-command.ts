@@ -26,7 +26,9 @@ export async function runCommand(handlerFile: string | undefined, flags: RunFlag
     area?.stop()
   }
   const status = processor.status()
-  print(flags.json ? toJson({ ...status.totals, seconds: status.uptimeMs / 1000 }) : summary(status))
+  const interrupted = flags.untilEnd && signal.aborted
+  if (flags.json) print(toJson({ ...status.totals, seconds: status.uptimeMs / 1000, interrupted }))
+  else print(`${summary(status)}${interrupted ? ' Interrupted: run it again for the rest.' : ''}`)
 }
 
 function summary({ totals, uptimeMs }: ProcessorStatus): string {

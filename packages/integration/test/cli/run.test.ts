@@ -25,7 +25,7 @@ describe.concurrent('run', () => {
     const child = run('print', '--until-end', '--json', '-X', 'linger.ms=5')
     await child.output()
     const lines = child.jsonLines()
-    expect(lines.pop()).toMatchObject({ handled: 4 })
+    expect(lines.pop()).toMatchObject({ handled: 4, interrupted: false })
     expect(lines.map(({ value }) => value).sort()).toEqual(['a', 'b', 'c', 'd'])
     expect(await committed()).toEqual([2n, 2n])
     const logs = child.stderr
@@ -46,7 +46,7 @@ describe.concurrent('run', () => {
     expect(lines.flatMap(({ preloaded }) => preloaded ?? [])).toEqual(['main', 'thread', 'thread'])
   })
 
-  test.for(['SIGTERM', 'SIGINT'])(
+  test.for(['SIGTERM', 'SIGINT', 'SIGHUP'])(
     '%s finishes the running call, commits, leaves and exits 0',
     async (signal, context) => {
       const { run, committed, members } = await setUp(context, ['a', 'sleep 3000', 'sleep 60000'])
@@ -57,6 +57,23 @@ describe.concurrent('run', () => {
       expect(await members()).toEqual([])
     },
   )
+
+  test('--until-end says when it was stopped short of the end', async (context) => {
+    const { run } = await setUp(context, ['sleep 3000', 'sleep 60000'])
+    const child = run('scripted', '--until-end', '--json')
+    await child.waitFor('falling asleep')
+    await child.kill('SIGTERM')
+    expect(child.jsonLines()).toMatchObject([{ handled: 1, interrupted: true }])
+  })
+
+  test('stops and leaves its group once the reader of its output has gone', async (context) => {
+    const { run, members } = await setUp(context, ['a'])
+    const child = run('print')
+    child.process.stdout.destroy()
+    await until(() => !child.running, { timeoutMs: 30_000 })
+    expect((await child.exited).code).toBe(0)
+    expect(await members()).toEqual([])
+  })
 
   test('a second signal exits at once, and the running record stays uncommitted', async (context) => {
     const { run, committed } = await setUp(context, ['sleep 60000'])
