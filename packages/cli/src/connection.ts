@@ -8,7 +8,7 @@ import {
   resolveClientConfig,
 } from '@heddle/core/config/client-options'
 import { HeddleError } from '@heddle/core/errors'
-import { listOffsets } from '@heddle/core/fetch/offset-lookup'
+import { listOffsets, type OffsetTarget } from '@heddle/core/fetch/offset-lookup'
 import type { TopicPartition } from '@heddle/core/topic-partition'
 import { processorOptions } from '@heddle/workers/options'
 import { createTopicsV5 } from '@platformatic/kafka/apis'
@@ -61,11 +61,15 @@ export interface LogRange extends TopicPartition {
   readonly end: bigint
 }
 
-export async function logRanges(cluster: Cluster, topics: readonly TopicMetadata[]): Promise<LogRange[]> {
+export async function logRanges(
+  cluster: Cluster,
+  topics: readonly TopicMetadata[],
+  from: OffsetTarget = 'earliest',
+): Promise<LogRange[]> {
   const partitions = topics.flatMap(({ name, partitions }) =>
     partitions.map((_, partition) => ({ topic: name, partition })),
   )
-  const starts = await listOffsets(cluster, partitions, () => 'earliest')
+  const starts = await listOffsets(cluster, partitions, () => from)
   const ends = await listOffsets(cluster, partitions, () => 'latest')
   return partitions.map((partition, index) => ({
     ...partition,

@@ -3,11 +3,11 @@ import type { TopicMetadata } from '@heddle/core/cluster/cluster-view'
 import { invalidOption } from '@heddle/core/config/parse-options'
 import type { KafkaRecord } from '@heddle/core/records/record'
 import { abortable } from '@heddle/core/waits'
-import { createTopic, findTopic } from '../connection.ts'
+import { createTopic, findTopic, logRanges } from '../connection.ts'
 import type { RecordWriter } from '../record-writer.ts'
 import { toJson } from '../terminal/format.ts'
 import { cleanupPolicy } from './cleanup-policy.ts'
-import { readTopic } from './read-topic.ts'
+import { readRanges } from './read-ranges.ts'
 import { type LedgerEntry, ledgerEntry, ReplayedOffsets, toRanges } from './replayed-offsets.ts'
 
 /**
@@ -18,17 +18,29 @@ export class Ledger {
   readonly name: string
   readonly #cluster: Cluster
   readonly #deadLetters: TopicMetadata
+  /** Undefined if nothing has been replayed yet. */
+  readonly #topic: TopicMetadata | undefined
 
-  constructor(cluster: Cluster, deadLetters: TopicMetadata, name = `${deadLetters.name}.replayed`) {
+  static async find(
+    cluster: Cluster,
+    deadLetters: TopicMetadata,
+    name = `${deadLetters.name}.replayed`,
+  ): Promise<Ledger> {
+    return new Ledger(cluster, deadLetters, name, await findTopic(cluster, name))
+  }
+
+  private constructor(cluster: Cluster, deadLetters: TopicMetadata, name: string, topic: TopicMetadata | undefined) {
     this.#cluster = cluster
     this.#deadLetters = deadLetters
     this.name = name
+    this.#topic = topic
   }
 
   async read(stop?: AbortSignal): Promise<ReplayedOffsets> {
-    const topic = await abortable(findTopic(this.#cluster, this.name), stop)
+    if (!this.#topic) return new ReplayedOffsets([])
+    const ranges = await abortable(logRanges(this.#cluster, [this.#topic]), stop)
     const entries: LedgerEntry[] = []
-    for await (const record of topic ? readTopic(this.#cluster, topic, stop) : []) {
+    for await (const record of readRanges(this.#cluster, ranges, stop)) {
       const entry = this.#parse(record)
       const { name, id } = this.#deadLetters
       if (entry.topic === name && (!entry.topicId || !id || entry.topicId === id)) entries.push(entry)
@@ -39,7 +51,7 @@ export class Ledger {
   /** Refuses an existing topic that retention would erase. */
   async checkRetention(): Promise<void> {
     const { name } = this
-    if (!(await findTopic(this.#cluster, name))) return
+    if (!this.#topic) return
     const policy = await cleanupPolicy(this.#cluster, name)
     if (policy === undefined) {
       // The right to create a topic does not include this one, so a refusal could lock a user out of their own ledger.
@@ -55,9 +67,7 @@ export class Ledger {
 
   /** Creates the topic and proves that it can be written, so that nothing is resent which could not be recorded. */
   async open(writer: RecordWriter): Promise<void> {
-    if (!(await findTopic(this.#cluster, this.name))) {
-      await createTopic(this.#cluster, this.name, 1, { 'cleanup.policy': 'compact' })
-    }
+    if (!this.#topic) await createTopic(this.#cluster, this.name, 1, { 'cleanup.policy': 'compact' })
     await this.#write(writer, [{ partition: 0, ranges: [] }])
   }
 

@@ -72,13 +72,17 @@ export class Resender {
     await abortable(this.#opened, this.#stop)
 
     const accepted = new Set<EncodedOutput>()
+    const letters = (sent: boolean): DeadLetter[] =>
+      window.filter(({ output }) => accepted.has(output) === sent).map(({ letter }) => letter)
     try {
       await this.#writer.send(
         window.map(({ output }) => output),
         accepted,
       )
+    } catch (cause) {
+      throw explained(cause, `Could not replay ${named(letters(false))}.`)
     } finally {
-      await this.#record(window.filter(({ output }) => accepted.has(output)).map(({ letter }) => letter))
+      await this.#record(letters(true))
     }
   }
 
@@ -90,11 +94,22 @@ export class Resender {
         sent.map(({ record }) => record),
       )
     } catch (cause) {
-      if (!(cause instanceof HeddleError)) throw cause
-      const which = `${counted(sent.length, 'dead letter')}, between ${sent[0]!.id} and ${sent.at(-1)!.id}`
-      const message = `Sent ${which}, which the next replay may send again: the ledger could not be written.`
-      throw new HeddleError(cause.code, `${message} ${cause.message}`, { cause })
+      throw explained(
+        cause,
+        `Sent ${named(sent)}, which the next replay may send again: the ledger could not be written.`,
+      )
     }
     this.resent += sent.length
   }
+}
+
+function named(letters: readonly DeadLetter[]): string {
+  const [first, last] = [letters[0]?.id, letters.at(-1)?.id]
+  return first === last
+    ? `dead letter ${first}`
+    : `${counted(letters.length, 'dead letter')}, between ${first} and ${last}`
+}
+
+function explained(cause: unknown, what: string): unknown {
+  return cause instanceof HeddleError ? new HeddleError(cause.code, `${what} ${cause.message}`, { cause }) : cause
 }

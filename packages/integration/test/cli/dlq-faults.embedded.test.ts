@@ -4,7 +4,7 @@ import { replayCommand } from '@heddle/cli/dlq/replay-command'
 import { startBroker } from '@heddle/testing'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { startChild, startNode } from '../../src/rig.ts'
-import { mainFile } from './heddle.ts'
+import { heddle, mainFile } from './heddle.ts'
 
 /** Each partition of `orders.dlt` holds `perPartition` dead letters from `orders`. */
 async function setUp({ perPartition = 2, ...options } = {}) {
@@ -76,6 +76,59 @@ describe('Ctrl-C', { timeout: 10_000 }, () => {
     ctrlC.abort()
     await expect(demo).resolves.toBeUndefined()
   })
+})
+
+test.runIf(process.platform !== 'win32')('a replay whose terminal hangs up records what it has sent', async () => {
+  const { broker, replay } = await setUp({ perPartition: 600 })
+  const held = broker.faults.hold({ api: 'Produce', when: () => broker.partition('orders', 0).endOffset > 0n })
+  const child = heddle(['dlq', 'replay', '--brokers', broker.brokers[0], '--topic', 'orders.dlt'])
+  await held.reached()
+  child.signal('SIGHUP')
+  held.remove()
+  const { code } = await child.exited
+  await replay()
+  expect((await broker.read('orders')).length).toBe(1200)
+  expect(code).toBe(0)
+})
+
+test('a replay looks its ledger up once', async () => {
+  const { broker, replay } = await setUp()
+  broker.createTopic('orders.dlt.replayed', { configs: { 'cleanup.policy': 'compact' } })
+  const lookups = broker.faults.watch({
+    api: 'Metadata',
+    when: ({ request }) => JSON.stringify(request.topics).includes('orders.dlt.replayed'),
+  })
+  await replay({ dryRun: true })
+  expect(lookups.hits).toHaveLength(1)
+})
+
+test('--id fetches only the stretch that it names', async () => {
+  const { broker, replay } = await setUp()
+  const elsewhere = broker.faults.watch({
+    api: 'Fetch',
+    when: ({ request }) =>
+      request.topics.some(({ partitions }) =>
+        partitions.some(({ partition, offset }) => partition === 0 || offset < 1n),
+      ),
+  })
+  const id = [{ partition: 1, first: 1n, last: 9n }]
+  expect(await replay({ id, dryRun: true })).toMatchObject({ ids: ['1:1'] })
+  expect(elsewhere.hits).toHaveLength(0)
+})
+
+test.for([undefined, 60_000])('lookups do not grow with the partitions (--since in %s ms)', async (ahead) => {
+  const { broker, list } = await setUp({ topics: { 'orders.dlt': 20 } })
+  for (let partition = 0; partition < 20; partition++) broker.produce('orders.dlt', [{ partition, value: 'v' }])
+  const lookups = [broker.faults.watch('ListOffsets'), broker.faults.watch('Metadata')]
+  await list({ since: ahead && new Date(Date.now() + ahead) })
+  for (const { hits } of lookups) expect(hits.length).toBeLessThan(10)
+})
+
+test('no fetch waits at the end of one partition, where it would hold up the next', async () => {
+  const { broker, list } = await setUp()
+  const waiting = broker.faults.watch({ api: 'Fetch', when: ({ request }) => request.maxWaitMs > 0 })
+  await list()
+  expect(waiting.hits).toHaveLength(0)
 })
 
 test('a replay reads no further than its --limit', async () => {

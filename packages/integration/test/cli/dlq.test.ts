@@ -195,7 +195,10 @@ describe('dlq replay', () => {
     const small = await rig.createTopic(1, { 'max.message.bytes': '500' })
     const { dlq, list } = await setUp(() => ['a', 'b', randomBytes(1000), 'c'].map((value) => letter(small, { value })))
     for (const _ of ['first', 'second'])
-      await expect(dlq('replay')).rejects.toMatchObject({ code: 'HEDDLE_OUTPUT_TOO_LARGE' })
+      await expect(dlq('replay')).rejects.toMatchObject({
+        code: 'HEDDLE_OUTPUT_TOO_LARGE',
+        message: expect.stringContaining('dead letter 0:2'),
+      })
     expect((await rig.readTopic(small)).map(({ value }) => String(value))).toEqual(['a', 'b', 'c'])
     expect(await list('--pending')).toMatchObject([{ id: '0:2' }])
   })

@@ -1,6 +1,5 @@
 import { EventEmitter, once } from 'node:events'
 import type { Cluster } from '@heddle/core/cluster/cluster'
-import type { TopicMetadata } from '@heddle/core/cluster/cluster-view'
 import { HeddleError } from '@heddle/core/errors'
 import type { Chunk } from '@heddle/core/records/chunk'
 import { ChunkReader } from '@heddle/core/records/chunk-reader'
@@ -10,23 +9,23 @@ import { ChunkSource } from '@heddle/core/source/chunk-source'
 import type { OwnedPartition } from '@heddle/core/source/owned-partition'
 import { partitionName } from '@heddle/core/topic-partition'
 import { abortable } from '@heddle/core/waits'
-import { logRanges } from '../connection.ts'
+import type { LogRange } from '../connection.ts'
 
 /**
- * What the topic holds now, outside any group. It reads one partition after another, so that a dry run and the run
- * after it agree on which records come first. Once `stop` aborts, it throws that signal's reason.
- * Each partition begins at its first record as late as `since`; older ones may still follow that.
+ * The records in `ranges`, outside any group. It reads one range after another, so that a dry run and the run after it
+ * agree on which records come first. Once `stop` aborts, it throws that signal's reason.
  */
-export async function* readTopic(
+export async function* readRanges(
   cluster: Cluster,
-  topic: TopicMetadata,
+  ranges: readonly LogRange[],
   stop?: AbortSignal,
-  since?: Date,
 ): AsyncGenerator<KafkaRecord> {
   const { config } = cluster
   const limits = { checkCrcs: config.kafka['check.crcs'], maxInflatedBatchBytes: config.maxInflatedBatchBytes }
   const changes = new EventEmitter()
   let failure: HeddleError | undefined
+  const unread = new Map(ranges.filter(({ start, end }) => start < end).map((range) => [partitionName(range), range]))
+  if (unread.size === 0) return
 
   async function nextChunk(owned: OwnedPartition, end: bigint): Promise<Chunk | undefined> {
     const timeoutMs = config.kafka['default.api.timeout.ms']
@@ -35,6 +34,7 @@ export async function* readTopic(
       const chunk = owned.take()
       if (chunk) return chunk
       if (failure ?? owned.error) throw failure ?? owned.error
+      owned.resume()
       await once(changes, 'change', { signal }).catch(() => {
         const why = owned.waitingFor === undefined ? '' : `, waiting for ${owned.waitingFor}`
         throw new HeddleError(
@@ -42,18 +42,23 @@ export async function* readTopic(
           `Could not read ${partitionName(owned)} in ${timeoutMs} ms${why}`,
         )
       })
+      owned.pause()
     }
     return undefined
   }
 
-  const ranges = await abortable(logRanges(cluster, [topic]), stop)
   const nothing = async (): Promise<void> => {}
-  // A long fetch at the end of one partition would hold up the first fetch of the next.
-  const kafka = { ...config.kafka, 'fetch.max.wait.ms': 20 }
+  // A fetch that waits at the end of one partition would hold up the next. The pause above keeps it from spinning there.
+  const kafka = { ...config.kafka, 'fetch.max.wait.ms': 0 }
   const source = new ChunkSource(
-    { ...config, kafka, groupId: undefined, startFrom: since ?? 'earliest' },
+    { ...config, kafka, groupId: undefined, startFrom: 'earliest' },
     {
-      assigned: nothing,
+      async assigned(partitions) {
+        for (const owned of partitions) {
+          owned.pause()
+          owned.seek(unread.get(partitionName(owned))!.start)
+        }
+      },
       revoked: nothing,
       lost: nothing,
       rewound: nothing,
@@ -65,10 +70,11 @@ export async function* readTopic(
     },
   )
   try {
-    for (const { start, end, ...partition } of ranges) {
-      if (start >= end) continue
-      await abortable(source.assign([partition]), stop)
-      const owned = source.partitions[0]!
+    // All at once, since each assignment loads the metadata of the whole topic.
+    await abortable(source.assign([...unread.values()]), stop)
+    const assigned = new Map(source.partitions.map((owned) => [partitionName(owned), owned]))
+    for (const [name, { end }] of unread) {
+      const owned = assigned.get(name)!
       const next = (): Promise<Chunk | undefined> => abortable(nextChunk(owned, end), stop)
       for (let chunk = await next(); chunk; chunk = await next()) {
         const reader = new ChunkReader(chunk, limits)
@@ -77,6 +83,8 @@ export async function* readTopic(
         }
         owned.release(chunk)
       }
+      // What was fetched past the end would otherwise keep its part of the byte budget.
+      owned.seek(end)
     }
   } finally {
     await source.close()
