@@ -102,14 +102,20 @@ function addDlq(program: Command): void {
   const dlq = program.command('dlq').description('show and resend dead letters')
   const withFilters = (command: Command): Command =>
     withConnectionFlags(command)
-      .requiredOption('--topic <name>', 'the dead-letter topic')
-      .option('--ledger <topic>', 'the topic that records what was replayed (default: <name>.replayed)')
+      .requiredOption('--topic <name>', 'the dead-letter topic', parse.onceNotEmpty)
+      .option(
+        '--ledger <topic>',
+        'the topic that records what was replayed (default: <name>.replayed)',
+        parse.onceNotEmpty,
+      )
       .optionsGroup('Filters:')
-      .option('--origin-topic <name>', 'failed in this topic')
-      .option('--origin-partition <n>', 'failed in this partition', parse.wholeNumber)
-      .option('--origin-group <id>', 'failed in this group')
-      .option('--key <text>', 'has exactly this key')
-      .option('--error <text>', "the error's name, code or message contains this, in any case")
+      .option('--origin-topic <name>', 'failed in this topic', parse.onceNotEmpty)
+      .option('--origin-partition <n>', 'failed in this partition', (text, earlier) =>
+        parse.wholeNumber(parse.once(text, earlier)),
+      )
+      .option('--origin-group <id>', 'failed in this group', parse.onceNotEmpty)
+      .option('--key <text>', 'has exactly this key', parse.once)
+      .option('--error <text>', "the error's name, code or message contains this, in any case", parse.onceNotEmpty)
       .option('--since <time>', 'dead-lettered at or after this: an age such as 2h, or a time', parse.moment)
       .option('--until <time>', 'dead-lettered before this', parse.moment)
       .option(
@@ -126,7 +132,7 @@ function addDlq(program: Command): void {
     .option('--json', 'print one line of JSON for each')
     .action(async (flags) => (await import('./dlq/list-command.ts')).listCommand(flags))
   withFilters(dlq.command('replay').description('resend dead letters to the topics that they came from, each once'))
-    .option('--to <topic>', 'send them here instead')
+    .option('--to <topic>', 'send them here instead', parse.onceNotEmpty)
     .option('--dry-run', 'show what would be sent, and write nothing')
     .option('--json', 'print the result as JSON')
     .action(async (flags) => (await import('./dlq/replay-command.ts')).replayCommand(flags, stopSignal()))

@@ -72,6 +72,16 @@ describe('--config', () => {
       () => ({ config: file('a.properties', Buffer.from('\ufeffa=b', 'utf16le')) }),
       /a\.properties: a name is not UTF-8\. Save the file as UTF-8\.$/,
     ],
+    [
+      'a UTF-16 file with no byte-order mark',
+      () => ({ config: file('a.properties', Buffer.from('a=b', 'utf16le')) }),
+      /a\.properties: a name is not UTF-8\. Save the file as UTF-8\.$/,
+    ],
+    [
+      'a password with a lone backslash, of which nothing is shown,',
+      () => ({ config: file('a.properties', String.raw`sasl.password=a\uhunter2`) }),
+      /^(?!.*hunt).*backslash.*twice/,
+    ],
     ['a JSON file', () => ({ config: file('a.json', '{ "brokers": ["a:1"] }') }), /not JSON, YAML or TOML/],
     ['a YAML file', () => ({ config: file('a.yml', 'brokers: [a:1]') }), /not JSON, YAML or TOML/],
     [

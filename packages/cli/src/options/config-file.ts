@@ -28,12 +28,22 @@ async function readPropertiesFile(path: string): Promise<Record<string, string>>
   if (/\.(json|ya?ml|toml)$/i.test(path)) {
     throw new Error('it must be a properties file or a TypeScript or JavaScript module, not JSON, YAML or TOML')
   }
-  const properties = Object.entries(getProperties(new TextDecoder().decode(await readFile(path))))
+  const properties = parseProperties(new TextDecoder().decode(await readFile(path)))
   // Bytes that are not UTF-8 become U+FFFD, which does no harm in a comment, but would change a password.
   for (const [name, value] of properties) {
-    if (name.includes('\ufffd')) throw new Error('a name is not UTF-8. Save the file as UTF-8.')
+    // UTF-16 with no byte-order mark passes for UTF-8 with a NUL beside each letter.
+    if (name.includes('\ufffd') || name.includes('\0')) throw new Error('a name is not UTF-8. Save the file as UTF-8.')
     if (value.includes('\ufffd')) throw new Error(`the value of ${name} is not UTF-8. Save the file as UTF-8.`)
   }
   // Kafka's own clients trim each value, passwords too.
   return Object.fromEntries(properties.map(([name, value]) => [name, value.trim()]))
+}
+
+function parseProperties(text: string): [name: string, value: string][] {
+  try {
+    return Object.entries(getProperties(text))
+  } catch {
+    // The parser's own message quotes the text, which may be part of a password.
+    throw new Error('a \\u is not followed by four hex digits. A backslash in a password or a path is written twice.')
+  }
 }

@@ -17,6 +17,18 @@ export function port(text: string): number {
   return Number(text)
 }
 
+/** Commander would keep the last of several, and a replay would then pass over the others without a word. */
+export function once(text: string, earlier: unknown): string {
+  if (earlier !== undefined) throw new InvalidArgumentError('This flag may be given only once.')
+  return text
+}
+
+/** An unset shell variable gives an empty text, which every error contains. */
+export function onceNotEmpty(text: string, earlier: unknown): string {
+  if (text === '') throw new InvalidArgumentError('It may not be empty.')
+  return once(text, earlier)
+}
+
 export function repeated(text: string, earlier: string[] = []): string[] {
   return [...earlier, text]
 }

@@ -10,10 +10,11 @@ export function describeFailure(error: unknown): string {
 function failureText(error: unknown): string {
   if (error instanceof HeddleError) return `${error.code}: ${error.message}`
   if (error instanceof CommanderError) {
-    // `--flag=value` and stray arguments are quoted whole, and may hold a secret.
+    // `--flag=value`, stray arguments and a list of brokers are quoted whole, and may hold a secret.
     const message = error.message
       .replace(/^error: /, '')
       .replace(/(unknown option '[^=']*)=.*'/s, "$1'")
+      .replace(/^(option '--brokers[^']*') argument '.*'/s, '$1')
       .replace(/^(too many arguments.*? but got \d+): .*/s, '$1.')
     return `HEDDLE_INVALID_OPTION: ${message}`
   }

@@ -18,6 +18,12 @@ describe.concurrent('heddle', () => {
     ['lag -X sasl.password hunter2', /too many arguments/],
     ['lga', /Did you mean lag/],
     ['dlq list', /--topic/],
+    ['dlq replay --topic t --error=', /--error.*empty/],
+    ['dlq replay --topic t --ledger=', /--ledger.*empty/],
+    ['dlq replay --topic t --key a --key b', /--key.*only once/],
+    ['dlq replay --topic t --topic u', /--topic.*only once/],
+    ['dlq list --topic t --origin-partition 0 --origin-partition 1', /--origin-partition.*only once/],
+    ['lag --brokers u:hunter2@a:1,', /--brokers.*commas/],
   ])('%s is refused with a code and the cause', async ([line, cause], context) => {
     const { code, stderr } = await heddle(line.split(' '), context).exited
     expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringMatching(cause) })
@@ -58,6 +64,28 @@ describe.concurrent('heddle', () => {
       stderr: expect.stringMatching(`^HEDDLE_.*${port}`),
     })
     expect((await child.kill('SIGINT')).code).toBe(0)
+  })
+
+  test('a demo runs to its end when the reader of its progress has gone', async (context) => {
+    const child = heddle(['demo', '--records', '2000'], context)
+    child.process.stderr.destroy()
+    expect(await child.output()).toContain('lost: 0')
+  })
+
+  describe.runIf(process.platform === 'linux')('on a full disk', () => {
+    const version = (redirection, test) =>
+      startChild('sh', ['-c', `"$@" --version ${redirection}`, 'sh', process.execPath, mainFile], { test }).exited
+
+    test('a result that cannot be written is a failure, in one line', async (context) => {
+      expect(await version('>/dev/full', context)).toMatchObject({
+        code: 1,
+        stderr: expect.stringMatching(/^Cannot write to stdout: ENOSPC.*\n$/),
+      })
+    })
+
+    test('a log that cannot be written is none', async (context) => {
+      expect(await version('2>/dev/full', context)).toMatchObject({ code: 0 })
+    })
   })
 
   // `script` lends the command a terminal. These are its flags on Linux.
