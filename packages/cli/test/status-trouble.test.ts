@@ -3,7 +3,8 @@ import { startBroker } from '@heddle/testing'
 import { createProcessor } from '@heddle/workers'
 import { healthOf } from '@heddle/workers/status/partition-status'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { renderCharts } from '../src/status/page/panels.ts'
+import { History } from '../src/status/history.ts'
+import { renderCharts, renderRebalances } from '../src/status/page/panels.ts'
 import { renderVerdict, verdictOf } from '../src/status/page/verdict.ts'
 import { renderMetrics } from '../src/status/prometheus.ts'
 import { blocked, fakeProcessor, partition } from './fake-processor.ts'
@@ -24,6 +25,26 @@ describe('the lag on the page', () => {
   ])('when %s', (_, fields, words) => {
     expect(textOf(renderCharts(statusWith(fields), []))).toContain(`Lag ${words}`)
   })
+
+  test.each([
+    ['the first assignment', []],
+    ['partitions whose ends are not known yet', [unknown]],
+    ['an exchange of partitions', [partition(0, { lag: 0 })]],
+  ])('does not count the backlog that comes with %s as growth', (_, before) => {
+    const history = new History()
+    const rebalances = [{ at: before[0] === unknown ? -500 : 500 }]
+    const after = (lag) => statusWith({ lag, partitions: [partition(1, { lag })], rebalances })
+    history.add(0, statusWith({ lag: 0, partitions: before }))
+    history.add(1000, after(1000))
+    expect(textOf(renderCharts(after(1000), history.samples))).not.toMatch(/growing|steady/)
+    history.add(2000, after(900))
+    expect(textOf(renderCharts(after(900), history.samples))).toContain('Lag 900 gone in about 9s')
+  })
+})
+
+test('a loss of partitions, which has no generation, shows none', () => {
+  const lost = { at: 0, kind: 'lost', generation: -1, partitions: [partition(0)], durationMs: 4, repeats: 0 }
+  expect(textOf(renderRebalances(statusWith({ rebalances: [lost] }), 1000))).toContain('1s ago · took 4 ms')
 })
 
 describe('the verdict', () => {

@@ -1,3 +1,5 @@
+import type { ProcessorStatus } from '@heddle/workers/status/processor-status'
+
 export const SAMPLE_INTERVAL_MS = 1000
 const KEPT_MS = 15 * 60_000
 
@@ -5,6 +7,8 @@ export interface Sample {
   readonly at: number
   readonly handled: number
   readonly lag: number
+  /** How many partitions that lag covers. */
+  readonly measured: number
   /** Records per second since the sample before. */
   readonly rate: number
 }
@@ -13,11 +17,12 @@ export interface Sample {
 export class History {
   readonly samples: Sample[] = []
 
-  add(at: number, { totals: { handled }, lag }: { totals: { handled: number }; lag: number }): void {
+  add(at: number, { totals: { handled }, lag, partitions }: ProcessorStatus): void {
     const last = this.samples.at(-1)
     if (last !== undefined && at <= last.at) return
     const rate = last === undefined ? 0 : ((handled - last.handled) * 1000) / (at - last.at)
-    this.samples.push({ at, handled, lag, rate })
+    const measured = partitions.filter((partition) => partition.lag !== undefined).length
+    this.samples.push({ at, handled, lag, measured, rate })
     while (at - this.samples[0]!.at > KEPT_MS) this.samples.shift()
   }
 }

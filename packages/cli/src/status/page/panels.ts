@@ -26,20 +26,22 @@ export function renderCharts(status: ProcessorStatus, samples: readonly Sample[]
   </div>`
 }
 
-function renderLag({ lag, partitions }: ProcessorStatus, samples: readonly Sample[]): Html {
+function renderLag({ lag, partitions, rebalances }: ProcessorStatus, samples: readonly Sample[]): Html {
   if (partitions.length === 0) return html`<b>–</b> with no partitions`
   // Ends come with fetches, so a lag of 0 says nothing once those have stopped.
   const unknown = partitions.filter((each) => each.lag === undefined || (each.lag === 0 && isUnfetched(each))).length
   if (unknown === partitions.length) return html`<b>–</b> unknown`
-  const outlook =
-    unknown > 0
-      ? `or more, unknown for ${counted(unknown, 'partition')}`
-      : lagOutlook(lag, trend(samples, 'lag', 30_000))
+  // The backlog that a partition brings or takes with it is neither growth nor progress.
+  const rebalancedAt = rebalances.at(-1)?.at ?? 0
+  const comparable = samples.filter(({ at, measured }) => at > rebalancedAt && measured === partitions.length)
+  const outlook = unknown > 0 ? `or more, unknown for ${counted(unknown, 'partition')}` : lagOutlook(lag, comparable)
   return html`<b>${count(lag)}</b> ${outlook}`
 }
 
-function lagOutlook(lag: number, perSecond: number): string {
+function lagOutlook(lag: number, samples: readonly Sample[]): string {
   if (lag === 0) return 'caught up'
+  if (samples.length < 2) return ''
+  const perSecond = trend(samples, 'lag', 30_000)
   if (perSecond >= 1) return `growing by ${count(perSecond)} per second`
   return perSecond <= -1 ? `gone in about ${duration((lag / -perSecond) * 1000)}` : 'steady'
 }
@@ -97,5 +99,5 @@ function renderRebalance({ at, kind, partitions, generation, durationMs, repeats
     : counted(partitions.length, 'partition')
   return html`<li class="${kind === 'lost' || repeats > 0 ? 'retrying' : 'idle'}"><i></i><b>${kind}</b> ${which}
     <small><time title="${new Date(at).toISOString()}">${duration(Math.max(0, now - at))} ago</time>
-      · generation ${generation} · took ${count(durationMs)} ms${repeats > 0 && ` · up to ${count(repeats)} will repeat`}</small></li>`
+      ${generation >= 0 && `· generation ${generation} `}· took ${count(durationMs)} ms${repeats > 0 && ` · up to ${count(repeats)} will repeat`}</small></li>`
 }
