@@ -85,7 +85,7 @@ test('a port that is taken or impossible gives a coded error', async () => {
 test('the history keeps a quarter of an hour, and gives rates from it', () => {
   const history = new History()
   for (let second = 0; second < 2000; second++) {
-    history.add(second * 1000, { totals: { handled: second * 30 }, lag: 5000 - second * 2, partitions: [] })
+    history.add(second * 1000, { totals: { handled: second * 30 }, lag: 5000 - second * 2 })
   }
   expect(history.samples).toHaveLength(901)
   expect(history.samples.at(-1).rate).toBe(30)

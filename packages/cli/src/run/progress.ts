@@ -26,7 +26,7 @@ export class Progress {
 
   render(status: ProcessorStatus, now: number): string {
     const { remaining, totals, partitions } = status
-    this.#history.add(now, { ...status, lag: remaining ?? status.lag })
+    this.#history.add(now, { totals, lag: remaining ?? status.lag })
     const { samples } = this.#history
     const facts = [
       `${count(totals.handled)} handled`,

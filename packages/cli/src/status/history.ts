@@ -1,5 +1,3 @@
-import type { ProcessorStatus } from '@heddle/workers/status/processor-status'
-
 export const SAMPLE_INTERVAL_MS = 1000
 const KEPT_MS = 15 * 60_000
 
@@ -13,11 +11,17 @@ export interface Sample {
   readonly rate: number
 }
 
+interface Reading {
+  readonly totals: { readonly handled: number }
+  readonly lag: number
+  readonly partitions?: readonly { readonly lag?: number | undefined }[]
+}
+
 /** The recent past of a processor, so that whoever looks sees how it came to be as it is. */
 export class History {
   readonly samples: Sample[] = []
 
-  add(at: number, { totals: { handled }, lag, partitions }: ProcessorStatus): void {
+  add(at: number, { totals: { handled }, lag, partitions = [] }: Reading): void {
     const last = this.samples.at(-1)
     if (last !== undefined && at <= last.at) return
     const rate = last === undefined ? 0 : ((handled - last.handled) * 1000) / (at - last.at)
