@@ -17,7 +17,7 @@ import type { Thread } from './pool/thread.ts'
 import { threadLimits } from './pool/thread-limits.ts'
 import { startWorkerThread } from './pool/worker-thread.ts'
 import { reviveError } from './protocol/error-report.ts'
-import type { MainApi, OutputPurpose } from './protocol/messages.ts'
+import type { MainApi } from './protocol/messages.ts'
 import { Counter, PoolMemory } from './protocol/pool-memory.ts'
 import { abortGraceMs, type Tuning } from './protocol/settings.ts'
 import { hasTracingSdk } from './protocol/telemetry-sdk.ts'
@@ -85,6 +85,7 @@ export class Engine implements AssignmentContext {
       commits: () => this.commits,
       listener: options.rebalance ?? {},
       controls,
+      outputs: this.outputs,
       onAssigned: (added) => void this.endProbe.probe(added, closed),
       rebalanceTimeoutMs: config.kafka['max.poll.interval.ms'],
     })
@@ -120,15 +121,14 @@ export class Engine implements AssignmentContext {
     const transactionTimeoutMs = plan.config.kafka['transaction.timeout.ms']
     const transactional = this.outputs.producer('output')
     const producer: TransactionOptions['producer'] = {
-      send: (batches) => this.#send(batches, 'output'),
+      send: (batches) => transactional.send(batches).then(() => this.#sent(batches)),
       commitTransaction: transactional.commitTransaction.bind(transactional),
       abortTransaction: transactional.abortTransaction.bind(transactional),
     }
     return new TransactionCommitter({ source, producer, passes, transactionTimeoutMs, closed, fail })
   }
 
-  async #send(batches: readonly OutputBatch[], purpose: OutputPurpose): Promise<void> {
-    await this.outputs.producer(purpose).send(batches)
+  #sent(batches: readonly OutputBatch[]): void {
     this.metrics.sent(batches)
     // Left to the garbage collector, these cause a full collection every 8 MB.
     for (const { bytes } of batches) (bytes.buffer as ArrayBuffer).transfer(0)
@@ -196,14 +196,15 @@ export class Engine implements AssignmentContext {
         fail(new HeddleError('HEDDLE_STOPPED_BY_HANDLER', message, { cause: reviveError(failure.error) }))
       },
       partitionCount: (topic, purpose, maxAgeMs) => outputs.producer(purpose).partitionCount(topic, maxAgeMs),
-      produce: async (batches, purpose) => {
-        try {
-          await this.#send(batches, purpose)
-        } catch (error) {
-          // Later records of the lane have run already, so this one cannot be retried in its place.
-          if (purpose === 'output') fail(error)
-          throw error
-        }
+      produce: async (batches, feed) => {
+        // Later records of the lane have run already, so a refused output cannot be retried in its place.
+        const written = await outputs.send(batches, feed).catch((error: unknown) => fail(error))
+        if (written) this.#sent(batches)
+        return written === true
+      },
+      deadLetter: async (batches) => {
+        await outputs.producer('dead-letter').send(batches)
+        this.#sent(batches)
       },
     }
   }

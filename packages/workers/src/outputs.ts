@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { Cluster } from '@heddle/core/cluster/cluster'
 import type { ClientConfig } from '@heddle/core/config/client-options'
 import { Producer } from '@heddle/core/produce/producer'
+import type { OutputBatch } from '@heddle/core/records/write/batch-writer'
 import type { Plan } from './plan.ts'
 import type { OutputPurpose } from './protocol/messages.ts'
 
@@ -13,25 +14,31 @@ export class Outputs {
   readonly #home: Cluster
   readonly #destination: Cluster
   readonly #producers: Record<OutputPurpose, Producer>
+  readonly #newOutputProducer: () => Producer
   readonly #connectsAtStart: boolean
+  #withdrawnFeeds: ReadonlySet<number> = new Set()
+  #sends = 0
 
   constructor({ settings: { delivery, groupId }, config, outputConfig }: Plan) {
     const transactionalId =
       delivery === 'exactly-once' ? (config.kafka['transactional.id'] ?? `${groupId}-${randomUUID()}`) : undefined
     this.#home = new Cluster(config)
     this.#destination = outputConfig === config ? this.#home : new Cluster(outputConfig)
-    this.#producers = {
-      // The next owner makes a failed output again, which must not then follow those of later records.
-      output: new Producer(this.#destination, patient(outputConfig), transactionalId, {
-        haltOnFailure: delivery === 'at-least-once',
-      }),
-      'dead-letter': new Producer(this.#home, patient(config)),
-    }
+    // The next owner makes a failed output again, which must not then follow those of later records.
+    const options = { haltOnFailure: delivery === 'at-least-once' }
+    this.#newOutputProducer = () => new Producer(this.#destination, patient(outputConfig), transactionalId, options)
+    this.#producers = { output: this.#newOutputProducer(), 'dead-letter': new Producer(this.#home, patient(config)) }
     this.#connectsAtStart = transactionalId !== undefined || outputConfig !== config
   }
 
   get waitingFor(): string | undefined {
-    return this.#producers.output.waitingFor ?? this.#producers['dead-letter'].waitingFor
+    return (
+      this.#destination.waitingFor ?? this.#producers.output.waitingFor ?? this.#producers['dead-letter'].waitingFor
+    )
+  }
+
+  get isSending(): boolean {
+    return this.#sends > 0
   }
 
   /** Finds an unreachable cluster or a missing right before any record is read. */
@@ -43,6 +50,29 @@ export class Outputs {
 
   producer(purpose: OutputPurpose): Producer {
     return this.#producers[purpose]
+  }
+
+  /** Resolves to true once they are acknowledged, or to false if they are withdrawn. `feed` made the last of them. */
+  async send(batches: readonly OutputBatch[], feed?: number): Promise<boolean> {
+    if (feed !== undefined && this.#withdrawnFeeds.has(feed)) return false
+    const producer = this.#producers.output
+    this.#sends++
+    try {
+      await producer.send(batches)
+      return true
+    } catch (error) {
+      if (producer === this.#producers.output) throw error
+      return false
+    } finally {
+      this.#sends--
+    }
+  }
+
+  /** Gives up all unacknowledged outputs. `feeds` are those that may have made any, some of which are still in threads. */
+  withdraw(feeds: readonly number[]): void {
+    this.#withdrawnFeeds = new Set(feeds)
+    void this.#producers.output.close()
+    this.#producers.output = this.#newOutputProducer()
   }
 
   async close(): Promise<void> {

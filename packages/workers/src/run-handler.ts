@@ -80,13 +80,11 @@ export async function runHandler(
       handled.resolve()
       finished.resolve()
     },
-    produce: async (batches, purpose) => {
-      const into = purpose === 'output' ? run.outputs : run.deadLetters
-      for (const batch of batches) {
-        const lastOffset = into.findLast(({ topic }) => topic === batch.topic)?.offset ?? -1n
-        for (const record of readAll(chunkOf([batch], batch.topic, lastOffset + 1n))) into.push(record)
-      }
+    produce: async (batches) => {
+      append(batches, run.outputs)
+      return true
     },
+    deadLetter: async (batches) => append(batches, run.deadLetters),
     partitionCount: async () => 1,
     log: (level, fields, message) => log?.[level](fields, message),
     unreadable: () => {},
@@ -188,5 +186,12 @@ function* readAll(chunk: Chunk): Generator<KafkaRecord> {
   const reader = new ChunkReader(chunk, READ)
   for (let segment = reader.next(); segment !== undefined; segment = reader.next()) {
     for (let i = 0; i < segment.count; i++) yield rawRecord(segment, i)
+  }
+}
+
+function append(batches: readonly OutputBatch[], records: KafkaRecord[]): void {
+  for (const batch of batches) {
+    const lastOffset = records.findLast(({ topic }) => topic === batch.topic)?.offset ?? -1n
+    for (const record of readAll(chunkOf([batch], batch.topic, lastOffset + 1n))) records.push(record)
   }
 }

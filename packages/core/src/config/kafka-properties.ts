@@ -139,7 +139,9 @@ export const kafkaPropertiesShape = {
   'max.request.size': integer(1)
     .default(mebibyte)
     .describe('The largest output, in bytes. A dead letter is bounded only by its topic.'),
-  'delivery.timeout.ms': integer(1).default(120_000).describe('How long a write keeps retrying.'),
+  'delivery.timeout.ms': integer(1)
+    .default(120_000)
+    .describe('How long a write keeps retrying. The processor has no limit unless this is set.'),
   'transaction.timeout.ms': integer(1)
     .default(30_000)
     .describe(

@@ -43,6 +43,20 @@ describe.concurrent('health', () => {
     expect(processor.health().problems).toEqual([])
   })
 
+  test.for(['input', 'output'])('names the brokers while the start waits for the %s cluster', async (side, t) => {
+    const s = await scene(t)
+    const proxy = await FaultProxy.start(rig.brokers)
+    t.onTestFinished(() => proxy.close())
+    proxy.refusing = true
+    const far = { brokers: proxy.brokers }
+    const processor = s.create({ threads: 0, ...(side === 'input' ? far : { output: far }) })
+    const started = processor.start()
+    await until(() => processor.status().waitingFor?.includes(proxy.brokers[0]), { what: 'the reason' })
+    proxy.refusing = false
+    await started
+    expect(processor.health().problems).toEqual([])
+  })
+
   test('reports the growing lag of partitions that are not fetched: a paused one, and one that is full', async (t) => {
     const s = await scene(t, 2)
     await s.produce([{ partition: 1, gate: 1 }])

@@ -2,6 +2,7 @@ import type { ChunkSource } from '@heddle/core/source/chunk-source'
 import type { OwnedPartition } from '@heddle/core/source/owned-partition'
 import type { PartitionOffset } from '@heddle/core/topic-partition'
 import { encodeOffsetMap } from '../progress/offset-map.ts'
+import type { OffsetRange } from '../progress/offset-range.ts'
 import { State } from '../protocol/chunk-states.ts'
 import type { Pass } from '../schedule/pass.ts'
 import type { Committer, ResumePoint } from './committer.ts'
@@ -62,7 +63,8 @@ export class OffsetCommitter implements Committer {
   }
 
   async resumePoint(pass: Pass): Promise<ResumePoint> {
-    return { offset: pass.lowest(this.doneState), skip: [...pass.progress.doneRanges(this.doneState)] }
+    const offset = pass.lowest(this.doneState)
+    return { offset, skip: [...skippable(pass, this.doneState, offset)] }
   }
 
   protected entryFor(pass: Pass): CommitEntry | undefined {
@@ -75,12 +77,8 @@ export class OffsetCommitter implements Committer {
 
   protected entryAt(pass: Pass, state: number, offset = pass.lowest(state)): CommitEntry | undefined {
     if (offset === undefined) return undefined
-    const { progress } = pass
-    const map = encodeOffsetMap(
-      offset,
-      { ranges: progress.doneRanges(state), epoch: progress.epoch },
-      this.#metadataChars,
-    )
+    const ranges = skippable(pass, state, offset)
+    const map = encodeOffsetMap(offset, { ranges, epoch: pass.progress.epoch }, this.#metadataChars)
     return { pass, owned: pass.owned, offset, ...map }
   }
 
@@ -88,4 +86,8 @@ export class OffsetCommitter implements Committer {
     const entry = this.entryFor(pass)
     return entry !== undefined && pass.ledger.differsFrom(entry.offset, entry.metadata) ? entry : undefined
   }
+}
+
+function skippable({ progress }: Pass, state: number, from: bigint | undefined): Iterable<OffsetRange> {
+  return state === State.finished && from !== undefined ? progress.skippableFrom(from) : progress.doneRanges(state)
 }

@@ -141,6 +141,20 @@ export class Progress {
     }
   }
 
+  /**
+   * The finished ranges that a replay from `lowest` may skip. They end at the first record that it would repeat although
+   * its lane has moved on: later records of that lane must then follow it again, or the lane would end on an old one.
+   */
+  skippableFrom(lowest: bigint): OffsetRange[] {
+    const finished = [...this.doneRanges(State.finished)]
+    // Read second, since threads go on meanwhile: whatever let those finish shows as handled by now.
+    const handled = finished.length === 0 ? [] : [...this.doneRanges(State.handled)]
+    if ((this.stateOf(lowest) ?? State.waiting) >= State.handled) return []
+    const differs = finished.findIndex(({ from, to }, i) => from !== handled[i]?.from || to !== handled[i].to)
+    if (differs < 0) return finished
+    return finished.slice(0, finished[differs]!.from === handled[differs]?.from ? differs + 1 : differs)
+  }
+
   /** The offset below which `count` offsets are unfinished, if the open chunks hold that many. */
   afterUnfinished(count: number): bigint | undefined {
     let left = BigInt(count)

@@ -128,7 +128,9 @@ export interface MainApi {
   timed(samples: readonly CallSample[]): void
   log(level: LogLevel, fields: object, message: string | undefined): void
   partitionCount(topic: string, purpose: OutputPurpose, maxAgeMs?: number): Promise<number>
-  produce(batches: readonly OutputBatch[], purpose: OutputPurpose): Promise<void>
+  /** `feed` made the last of the outputs. False if they were refused or withdrawn, which the main thread then deals with. */
+  produce(batches: readonly OutputBatch[], feed: number): Promise<boolean>
+  deadLetter(batches: readonly OutputBatch[]): Promise<void>
 }
 
 export type OutputPurpose = 'output' | 'dead-letter'

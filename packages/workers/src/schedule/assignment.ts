@@ -150,6 +150,12 @@ export class Assignment {
     return this.#changes.add(() => this.#restart(pass)).catch(this.#context.fail)
   }
 
+  /** The same, without waiting for what runs. */
+  restartAtOnce(): void {
+    this.pass.break()
+    this.drop()
+  }
+
   drop(): void {
     this.#context.feeds.delete(this.pass.id)
     this.pass.drop()

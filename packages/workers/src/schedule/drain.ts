@@ -22,8 +22,8 @@ export interface DrainOptions {
   readonly committer?: Pick<Committer, 'canRecord'>
 }
 
-/** Stops intake and finishes what runs, until the deadline. */
-export async function drain(passes: readonly Pass[], options: DrainOptions): Promise<void> {
+/** Stops intake and finishes what runs, until the deadline. Returns the passes whose work a commit seemed able to record. */
+export async function drain(passes: readonly Pass[], options: DrainOptions): Promise<Pass[]> {
   const { timeoutMs, signal, threads, committer } = options
   const fillUntil = performance.now() + timeoutMs * GAP_SHARE
   const partitions = passes.map(({ owned }) => plainPartition(owned))
@@ -31,8 +31,14 @@ export async function drain(passes: readonly Pass[], options: DrainOptions): Pro
   const flush = (): Promise<unknown> =>
     Promise.allSettled(threads().map((thread) => thread.link.ask('flush', feeds, partitions)))
   const over = new AbortController()
-  return withDeadline(Math.max(timeoutMs, 0), Error, [signal, over.signal], async (deadline) => {
-    const settled = Promise.all(passes.map((pass) => stopIntake(pass, committer, fillUntil, deadline)))
+  const recordable: Pass[] = []
+  await withDeadline(Math.max(timeoutMs, 0), Error, [signal, over.signal], async (deadline) => {
+    const settled = Promise.all(
+      passes.map(async (pass) => {
+        await stopIntake(pass, committer, fillUntil, deadline)
+        if (committer?.canRecord(pass)) recordable.push(pass)
+      }),
+    )
     // One stuck handler must not keep the others from flushing, so the flush gets the last of the time in any case.
     const flushAt = sleep(Math.max(timeoutMs, 0) * (1 + GAP_SHARE) * 0.5, deadline).catch(() => {})
     try {
@@ -46,6 +52,7 @@ export async function drain(passes: readonly Pass[], options: DrainOptions): Pro
       for (const pass of passes) pass.limit('drain', CLOSED)
     }
   })
+  return recordable
 }
 
 async function stopIntake(

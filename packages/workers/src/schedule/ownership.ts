@@ -6,6 +6,8 @@ import { partitionName, plainPartition, type TopicPartition } from '@heddle/core
 import { abortable, withDeadline } from '@heddle/core/waits'
 import type { CommitLoop } from '../commit/commit-loop.ts'
 import { unrecorded } from '../commit/unrecorded.ts'
+import type { Outputs } from '../outputs.ts'
+import { State } from '../protocol/chunk-states.ts'
 import type { Rebalance } from '../status/processor-status.ts'
 import { Assignment, type AssignmentContext } from './assignment.ts'
 import { drain } from './drain.ts'
@@ -19,6 +21,7 @@ export interface OwnershipOptions {
   readonly context: () => AssignmentContext
   readonly source: () => Pick<ChunkSource, 'group'>
   readonly commits: () => Pick<CommitLoop, 'commit' | 'changed'>
+  readonly outputs: Pick<Outputs, 'isSending' | 'withdraw'>
   readonly listener: ConsumerRebalanceListener
   readonly controls: RebalanceControls
   readonly onAssigned: (added: readonly Assignment[]) => void
@@ -118,17 +121,16 @@ export class Ownership implements SourceListener {
     const passes = leaving.map(({ pass }) => pass)
     const timeoutMs = Math.min(drainTimeoutMs, this.#stopBy - startedAt, this.#options.rebalanceTimeoutMs * 0.6)
     const timeLeft = (): number => Math.max(startedAt + timeoutMs - performance.now(), 0)
-    const drainAll = (): Promise<void> =>
+    const drainAll = (): Promise<Pass[]> =>
       drain(passes, { timeoutMs: timeLeft(), signal: eviction, threads: () => pool.threads, committer })
-    const fits = (): boolean => passes.every((pass) => committer.canRecord(pass))
-    await drainAll()
+    const recordable = await drainAll()
     for (const pass of passes) if (pass.stage === 'running') pass.stage = 'drained'
     const late = (): Error => new HeddleError('HEDDLE_REQUEST_TIMEOUT', 'The hand-over ran out of time.')
     await withDeadline(timeLeft() + COMMIT_GRACE_MS, late, [eviction], async (deadline) => {
-      const seemedToFit = delivery === 'at-least-once' && fits()
       let failure = await this.#commit(deadline)
-      // That commit may have been the first to learn how little metadata the broker takes.
-      if (seemedToFit && failure === undefined && !fits()) failure = await drainAll().then(() => this.#commit(deadline))
+      // A commit since the drain may have been the first to learn how little metadata the broker takes.
+      const misjudged = delivery === 'at-least-once' && !recordable.every((pass) => committer.canRecord(pass))
+      if (misjudged && failure === undefined) failure = await drainAll().then(() => this.#commit(deadline))
       for (const assignment of leaving) assignment.drop()
       await this.#tell('onPartitionsRevoked', partitions, deadline)
       this.#release('revoked', leaving, startedAt, { failure })
@@ -197,6 +199,7 @@ export class Ownership implements SourceListener {
         mayLose ||= !deleted && (unstarted > 0 || unsure)
       } else if (!deleted) repeats += started
     }
+    if (delivery === 'at-least-once' && !deleted) this.#withdrawOutputs(owned)
     if (this.#stopBy < Infinity && (repeats > 0 || mayLose)) {
       const harm = mayLose
         ? 'records that it had not started may be lost'
@@ -209,6 +212,20 @@ export class Ownership implements SourceListener {
     }
     const partitions = owned.map((each) => each.owned)
     if (partitions.length > 0) this.#report(kind, partitions, startedAt, repeats)
+  }
+
+  /**
+   * Outputs that an outage still holds up would land after the next owner's newer ones. They share their batches with
+   * those of the partitions that stay, so those partitions go back to their unfinished records.
+   */
+  #withdrawOutputs(released: readonly Assignment[]): void {
+    const { outputs } = this.#options
+    const awaitsOutputs = ({ pass }: Assignment): boolean =>
+      pass.progress.started().some(({ state }) => state === State.handled)
+    if (!outputs.isSending || !released.some(awaitsOutputs)) return
+    const busy = [...this.assignments.values()].filter(({ pass }) => pass.parts.size > 0)
+    outputs.withdraw([...released, ...busy].map(({ pass }) => pass.id))
+    for (const assignment of busy) assignment.restartAtOnce()
   }
 
   #failStop(harm: string, why: string, cause?: Error): void {

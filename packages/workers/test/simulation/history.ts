@@ -171,11 +171,14 @@ export class History {
     const { delivery } = this.#world.scenario
     if (delivery === 'at-most-once') return
     this.check(offset >= (before?.offset ?? 0n) || this.#sought.has(partition), 'commits never fall')
+    const covered = ({ record: { offset: at } }: Story) =>
+      at < offset || map.some(({ from, to }) => from <= at && at < to)
     for (const story of this.#storiesOf(partition)) {
-      const at = story.record.offset
-      const covered = at < offset || map.some(({ from, to }) => from <= at && at < to)
-      if (covered) this.check(this.isFinished(story), 'no commit passes unfinished work', story.record.name)
-      else if (delivery === 'exactly-once' && story.replays === 0 && !story.soughtPast) {
+      if (covered(story)) {
+        this.check(this.isFinished(story), 'no commit passes unfinished work', story.record.name)
+        const endsRight = story.ahead.every((earlier) => covered(earlier) || this.#mayRunLate(earlier))
+        this.check(endsRight, 'a replay would leave no lane at an older record', story.record.name)
+      } else if (delivery === 'exactly-once' && story.replays === 0 && !story.soughtPast) {
         this.check(resultsOf(story) === 0, 'a transaction holds no output beyond its offsets', story.record.name)
       }
     }
@@ -212,6 +215,14 @@ export class History {
     if (delivery === 'at-most-once') return story.runs.length > 0 || isHopeless(story) || this.disturbed(story)
     // Its dead letter may be waiting for a transaction.
     return delivery === 'exactly-once' && (isHopeless(story) || story.runs.length >= MAX_ATTEMPTS)
+  }
+
+  /** A record of a batch that fails in part, or whose `finishAfter` rejects, is overtaken with no replay too. */
+  #mayRunLate(story: Story) {
+    const rejects = ({ script }: Run) => script === 'finish rejects'
+    const batched = this.#world.scenario.handler !== 'handle'
+    if (!batched) return story.runs.some(rejects)
+    return isHopeless(story) || story.runs.some((run) => !run.handled) || this.#runs.some(rejects)
   }
 
   #hasLeft(story: Story) {

@@ -84,7 +84,7 @@ export class DeadLetters {
     // A batch of its own, so that the broker's refusal of one letter does not take others with it.
     const accumulator = new BatchAccumulator({ codec: this.#settings.deadLetterCodec, maxBatchBytes: 0 })
     accumulator.add(output, count)
-    await this.#main.ask('produce', accumulator.drain(), 'dead-letter')
+    await this.#main.ask('deadLetter', accumulator.drain())
   }
 
   #encode({ call, error, traceHeaders, refusals }: Letter): EncodedOutput {

@@ -28,7 +28,7 @@ const MISSING_PARTITION_AGE_MS = 1000
 export interface Receipt {
   expect(): void
   settled(): void
-  /** The broker refused the output. The processor stops, and the records stay unfinished. */
+  /** The output was refused or withdrawn, and the records stay unfinished. */
   refused(): void
 }
 
@@ -43,6 +43,7 @@ export class Outbox {
   #receipts: Omit<Receipt, 'expect'>[] = []
   /** The one among the receipts that takes more records. */
   #awaited: AwaitedSlots | undefined = undefined
+  #lastFeed = -1
   #sends = 0
   #unacknowledgedBytes = 0
   #flushQueued = false
@@ -87,6 +88,7 @@ export class Outbox {
       this.#receipts.push(this.#awaited)
     }
     this.#awaited.add(call)
+    this.#lastFeed = call.feed.id
     this.#flushInTime()
   }
 
@@ -100,6 +102,7 @@ export class Outbox {
       receipt.expect()
       this.#receipts.push(receipt)
     }
+    this.#lastFeed = source.feed.id
     this.#flushInTime()
   }
 
@@ -117,17 +120,17 @@ export class Outbox {
     this.#awaited = undefined
     this.#sends++
     this.#unacknowledgedBytes += bytes
-    const acknowledged = (): void => {
+    const answered = (written: boolean): void => {
       this.#sends--
       this.#unacknowledgedBytes -= bytes
-      for (const receipt of receipts) receipt.settled()
+      for (const receipt of receipts) {
+        if (written) receipt.settled()
+        else receipt.refused()
+      }
       this.#queueFlush()
       this.#onRoom()
     }
-    const refused = (): void => {
-      for (const receipt of receipts) receipt.refused()
-    }
-    this.#main.ask('produce', batches, 'output').then(acknowledged, refused)
+    this.#main.ask('produce', batches, this.#lastFeed).then(answered, () => answered(false))
   }
 
   /** Under exactly-once, the batches for a transaction. */
@@ -158,6 +161,8 @@ export class Outbox {
 
   drop(feed: Feed): void {
     this.#held?.drop(feed)
+    // A send is withdrawn whole, so the feed's outputs must not share one with those of later feeds.
+    this.flush()
   }
 
   #firstUnknown(outputs: readonly EncodedOutput[]): EncodedOutput | undefined {
