@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander'
 import manifest from '../../../package.json' with { type: 'json' }
 import * as parse from './options/flag-values.ts'
-import { stopSignal } from './terminal/stop-signal.ts'
+import { interruption, stopSignal } from './terminal/stop-signal.ts'
 
 /** Every command and flag. A command's code is loaded only when it runs, so that `--help` answers at once. */
 export function createProgram(): Command {
@@ -72,7 +72,7 @@ function addRun(program: Command): void {
     .option('--json', 'print the closing summary as JSON')
     .action(async (handler, flags) => {
       // Before the import, so that a signal in the first moments is a clean stop too.
-      const signal = stopSignal()
+      const signal = flags.untilEnd ? interruption() : stopSignal()
       await (await import('./run/run-command.ts')).runCommand(handler, flags, signal)
     })
 }
@@ -135,7 +135,7 @@ function addDlq(program: Command): void {
     .option('--to <topic>', 'send them here instead', parse.onceNotEmpty)
     .option('--dry-run', 'show what would be sent, and write nothing')
     .option('--json', 'print the result as JSON')
-    .action(async (flags) => (await import('./dlq/replay-command.ts')).replayCommand(flags, stopSignal()))
+    .action(async (flags) => (await import('./dlq/replay-command.ts')).replayCommand(flags, interruption()))
 }
 
 function addBroker(program: Command): void {

@@ -19,3 +19,12 @@ export function stopSignal(): AbortSignal {
   process.stdout.on('error', () => controller.abort())
   return controller.signal
 }
+
+/** The same, for a job with an end. Stopped before it, the command exits 130, so that `… && next` does not go on. */
+export function interruption(): AbortSignal {
+  const signal = stopSignal()
+  signal.addEventListener('abort', () => {
+    process.exitCode = 128 + constants.signals.SIGINT
+  })
+  return signal
+}

@@ -88,7 +88,7 @@ test.runIf(process.platform !== 'win32')('a replay whose terminal hangs up recor
   const { code } = await child.exited
   await replay()
   expect((await broker.read('orders')).length).toBe(1200)
-  expect(code).toBe(0)
+  expect(code).toBe(130)
 })
 
 test('a replay looks its ledger up once', async () => {

@@ -62,7 +62,7 @@ describe.concurrent('run', () => {
     const { run } = await setUp(context, ['sleep 3000', 'sleep 60000'])
     const child = run('scripted', '--until-end', '--json')
     await child.waitFor('falling asleep')
-    await child.kill('SIGTERM')
+    expect((await child.kill('SIGTERM')).code).toBe(130)
     expect(child.jsonLines()).toMatchObject([{ handled: 1, interrupted: true }])
   })
 
