@@ -27,8 +27,8 @@ export class Consumer<Key = Buffer | null, Value = Buffer | null> implements Asy
   #isReading = false
   /** Calls of `subscribe` and `assign` that are under way. A poll need not wait for their promises. */
   #beginning = 0
-  /** A `for await` loop was given a record, and has neither come back nor ended. */
-  #isInLoopBody = false
+  /** The record in hand went to a `for await` loop. */
+  #isIterating = false
   #closing: Promise<void> | undefined
   #isClosed = false
 
@@ -102,17 +102,10 @@ export class Consumer<Key = Buffer | null, Value = Buffer | null> implements Asy
         const polled = this.#poll(1, Infinity)
         feed.undelivered = polled instanceof Promise ? await polled : polled
       }
-      this.#isInLoopBody = true
+      this.#isIterating = true
       return { done: false, value: feed.undelivered.shift()! }
     }
-    const iterator: AsyncIterableIterator<KafkaRecord<Key, Value>> = {
-      next,
-      return: async () => {
-        this.#isInLoopBody = false
-        return { done: true, value: undefined }
-      },
-      [Symbol.asyncIterator]: () => iterator,
-    }
+    const iterator = { next, [Symbol.asyncIterator]: (): AsyncIterableIterator<KafkaRecord<Key, Value>> => iterator }
     return iterator
   }
 
@@ -215,8 +208,8 @@ export class Consumer<Key = Buffer | null, Value = Buffer | null> implements Asy
 
   /** Auto-commits all that polls returned, calls the listener, leaves the group and ends every connection. */
   close({ timeoutMs = CLOSE_TIMEOUT_MS }: { timeoutMs?: number } = {}): Promise<void> {
-    // This is how a signal handler ends a loop, whose body may yet fail.
-    if (!this.#closing && !this.#isInLoopBody) this.#core.feed.handBack()
+    // A loop's body may still be running, or may have thrown, which an iterator cannot tell from a `break`.
+    if (!this.#closing && !this.#isIterating) this.#core.feed.handBack()
     return this.#close(timeoutMs)
   }
 
@@ -244,7 +237,7 @@ export class Consumer<Key = Buffer | null, Value = Buffer | null> implements Asy
     if (this.#closing) throw closedError()
     if (!this.#isReading && this.#beginning === 0)
       throw new HeddleError('HEDDLE_INVALID_STATE', 'Call subscribe or assign before poll')
-    this.#isInLoopBody = false
+    this.#isIterating = false
     return this.#core.loop.poll(max, timeoutMs, signal)
   }
 

@@ -230,17 +230,17 @@ test.for([Symbol.asyncDispose, 'unsubscribe'])('%s leaves the records of the las
 })
 
 test.for([
-  ['during the body of a for-await loop leaves its record uncommitted', true, 2n],
-  ['after a for-await loop commits its last record', false, 3n],
-] as const)('close %s', async ([, closesMidway, expected]) => {
+  ['in the body of a for-await loop leaves its record uncommitted', (consumer) => consumer.close(), 2n],
+  ['after a for-await loop that threw leaves its record uncommitted', () => Promise.reject(new Error('failed')), 2n],
+  ['after a for-await loop that committed its last record keeps that', (consumer) => consumer.commitSync(), 3n],
+] as const)('close %s', async ([, lastStep, expected]) => {
   const { topic, groupId } = await setUp()
   const consumer = openConsumer({ groupId })
   await consumer.subscribe([topic])
-  for await (const { offset } of consumer) {
-    if (offset < 2n) continue
-    if (closesMidway) await consumer.close()
-    break
+  const loop = async () => {
+    for await (const { offset } of consumer) if (offset === 2n) return await lastStep(consumer)
   }
+  await Promise.allSettled([loop()])
   await consumer.close()
   expect(await rig.committed(groupId, topic)).toEqual([expected])
 })
