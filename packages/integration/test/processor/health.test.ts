@@ -86,6 +86,18 @@ describe.concurrent('health', () => {
     await processor.stop()
   })
 
+  test('blames a silent coordinator, and no rebalance, once the session has run out', async (t) => {
+    const s = await scene(t)
+    const proxy = await FaultProxy.start(rig.brokers)
+    t.onTestFinished(() => proxy.close())
+    const processor = await s.start({ threads: 0, brokers: proxy.brokers, kafka: { 'session.timeout.ms': 2000 } })
+    const [heartbeats, joins] = [proxy.hold('Heartbeat'), proxy.hold('JoinGroup')]
+    await joins.reached
+    expect(processor.status().waitingFor).toContain('coordinator')
+    for (const held of [heartbeats, joins]) held.release()
+    await processor.stop()
+  })
+
   test('turns slow when a handler holds its partition for 10 s, and says what it waits for', async (t) => {
     const s = await scene(t)
     await s.produce([{}, { gate: 1 }, {}])

@@ -60,7 +60,8 @@ export class ClassicMember extends Member {
 
   status(now: number): GroupStatus {
     const stable = !this.#round && !this.#rejoin
-    const rebalancing = this.#round && 'the group to finish rebalancing'
+    const rebalancing =
+      this.#round && (this.cutOff ? 'the group coordinator to answer' : 'the group to finish rebalancing')
     return {
       state: stable ? 'stable' : this.memberId === '' && !this.#previous ? 'connecting' : 'joining',
       settled: stable && !this.ending && this.holdings.idle && now >= this.#followUpUntil,
