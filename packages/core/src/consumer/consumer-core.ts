@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks'
 import type { ClientConfig } from '../config/client-options.ts'
 import { HeddleError, messageOf } from '../errors.ts'
 import type { RecordDecoder } from '../records/record-decoder.ts'
@@ -21,6 +22,8 @@ export class ConsumerCore<Key, Value> implements SourceListener {
   listener: ConsumerRebalanceListener = {}
   /** Above zero while the caller itself gives partitions up, so that no further poll is to be waited for. */
   #leaving = 0
+  /** Within a listener method and what it starts, the function that ends the wait for that method. */
+  readonly #listenerCall = new AsyncLocalStorage<() => void>()
   readonly #controls: RebalanceControls = {
     commitSync: (offsets) => this.commits.commit(offsets, 'processed'),
     commitAsync: (offsets, callback) => void this.commits.report(this.commits.commit(offsets, 'processed'), callback),
@@ -39,6 +42,10 @@ export class ConsumerCore<Key, Value> implements SourceListener {
     this.loop = new PollLoop(this.source, this.feed, this.interceptors)
   }
 
+  get isCalledByListener(): boolean {
+    return this.#listenerCall.getStore() !== undefined
+  }
+
   seek(partition: TopicPartition, target: SeekTarget): void {
     const reader = this.feed.need(checkPartition(partition))
     reader.seek(checkSeekTarget(target))
@@ -47,6 +54,8 @@ export class ConsumerCore<Key, Value> implements SourceListener {
   }
 
   async leave(work: () => Promise<void>): Promise<void> {
+    // A listener that leaves cannot be waited for, since it may itself be waiting for this.
+    this.#listenerCall.getStore()?.()
     this.#leaving++
     this.feed.notify()
     await work().finally(() => this.#leaving--)
@@ -102,7 +111,13 @@ export class ConsumerCore<Key, Value> implements SourceListener {
     this.feed.notify()
   }
 
-  async #tell(method: keyof ConsumerRebalanceListener, partitions: readonly TopicPartition[]): Promise<void> {
+  #tell(method: keyof ConsumerRebalanceListener, partitions: readonly TopicPartition[]): Promise<void> {
+    return new Promise((resolve) => {
+      this.#listenerCall.run(resolve, () => this.#call(method, partitions)).then(resolve)
+    })
+  }
+
+  async #call(method: keyof ConsumerRebalanceListener, partitions: readonly TopicPartition[]): Promise<void> {
     try {
       await this.listener[method]?.(partitions.map(plainPartition), this.#controls)
     } catch (cause) {

@@ -209,7 +209,8 @@ export class Consumer<Key = Buffer | null, Value = Buffer | null> implements Asy
   /** Auto-commits all that polls returned, calls the listener, leaves the group and ends every connection. */
   close({ timeoutMs = CLOSE_TIMEOUT_MS }: { timeoutMs?: number } = {}): Promise<void> {
     // A loop's body may still be running, or may have thrown, which an iterator cannot tell from a `break`.
-    if (!this.#closing && !this.#isIterating) this.#core.feed.handBack()
+    // Nor does a listener know how far the caller is.
+    if (!this.#closing && !this.#isIterating && !this.#core.isCalledByListener) this.#core.feed.handBack()
     return this.#close(timeoutMs)
   }
 

@@ -69,3 +69,32 @@ test('an error of the listener during unsubscribe comes out of that call, and no
   await consumer.assign(partitions)
   expect(await pollUntil(consumer, 2)).toHaveLength(2)
 })
+
+test.for(['close', 'unsubscribe'])('onPartitionsRevoked may await %s', async (method) => {
+  const left: number[] = []
+  const onPartitionsRevoked = async (partitions) => {
+    await consumer[method]()
+    left.push(...partitions.map(({ partition }) => partition))
+  }
+  const { consumer, addMember } = await soleOwner([], {}, { onPartitionsRevoked })
+  const abandoned = new AbortController()
+  const polled = consumer.poll(Infinity, abandoned).catch(() => {})
+  await addMember()
+  await until(() => left.length === 2)
+  expect(left.sort()).toEqual([0, 1])
+  expect(consumer.assignment()).toEqual([])
+  abandoned.abort()
+  await polled
+})
+
+test('a listener that closes the consumer commits no record that is in hand', async () => {
+  const [first, second, groupId] = [await rig.createTopic(1), await rig.createTopic(1), rig.name('group')]
+  await rig.produce(first, inPartition(0, ['a', 'b']))
+  const consumer = openConsumer({ groupId, kafka: { 'max.poll.records': 1 } })
+  await consumer.subscribe([first])
+  await pollUntil(consumer, 2)
+  const closed = Promise.withResolvers()
+  await consumer.subscribe([first, second], { onPartitionsAssigned: () => consumer.close().then(closed.resolve) })
+  await closed.promise
+  expect(await rig.committed(groupId, first)).toEqual([1n])
+})
