@@ -8,7 +8,7 @@ import { checkHistory, HistoryWriter, readHistory } from '../src/index.ts'
 /**
  * A history of one partition. `keys` has a letter per record, '-' for no key. The script's steps:
  * A3 handles 3 in member A, A3! fails it, A3( and A3) enter and leave it, A3,4 is a batch; A+ assigned, A- revoked,
- * A? lost, A* crashed; c3 commit, s3 seek, d3 dead letter, x3 aborted, o3 output.
+ * A? lost, A* crashed; c3 commit, s3 seek, d3 dead letter, x3 aborted, o3 output, p3 output to another sink.
  */
 function history(keys, script) {
   const place = { topic: 't', partition: 0 }
@@ -20,8 +20,8 @@ function history(keys, script) {
   }))
   for (const step of script.split(' ')) {
     const [, who, offsets, mark] = /^(.)([\d,]*)(.?)$/.exec(step)
-    const type = { c: 'committed', s: 'sought', d: 'dead-lettered', x: 'aborted', o: 'output' }[who]
-    if (type) events.push({ type, ...place, offset: offsets })
+    const type = { c: 'committed', s: 'sought', d: 'dead-lettered', x: 'aborted', o: 'output', p: 'output' }[who]
+    if (type) events.push({ type, ...place, offset: offsets, sink: who })
     else if (!offsets)
       events.push({
         type: { '+': 'assigned', '-': 'revoked', '?': 'lost', '*': 'crashed' }[mark],
@@ -51,6 +51,16 @@ describe('a sound run passes', () => {
     ['a dead letter that never reached a handler', 'aaa', 'A0 A2 c3 d1', {}, {}],
     ['repeats after a crash, which are counted', 'aaa', 'A+ A0 A1 A* B+ B0 B1 B2 c3', {}, { repeats: 2 }],
     ['a frozen member that wakes and works on', 'aaa', 'A+ A0 A1( B+ B0 B1 B2 A1) A2 A? c3', {}, { repeats: 3 }],
+    [
+      'a frozen member that wakes after its lane has ended',
+      'aa',
+      'A+ B+ B0 B1 c2 A0 A? o0 o1 o0',
+      {},
+      { repeats: 1, order: 2 },
+    ],
+    ['a replay that ends at a dead letter', 'aa', 'A+ A0 A1 A* B+ B0 B1! d1 c2', {}, { repeats: 2 }],
+    ['a replay that is still under way', 'aa', 'A+ A0 A1 A* B+ B0', { drained: false }, { repeats: 1 }],
+    ['a replay whose outputs go to other sinks', 'aa', 'A+ A0 A1 A* A0 A1 c2 p0 o1 o0 p1', {}, { repeats: 2 }],
     ['a call that died with its thread', 'aab', 'A+ A0 A1( A0 A1,2 c3', {}, { repeats: 1 }],
     ['keys that overtake and overlap each other', 'abab', 'A0( A1 A3 A0) A2 c4', byKey, {}],
     ['records with no key in any order', '--', 'A1( A0 A1) c2', byKey, {}],
@@ -100,6 +110,9 @@ describe('a planted fault is caught', () => {
     ['a batch with a hole', 'aaa', 'A0,2', {}, { order: 1, unseen: 1 }],
     ['half of a split batch forgotten', 'aaa', 'A0,1! A1 A2', {}, { order: 1, unseen: 1 }],
     ['a next owner that starts too late', 'aaa', 'A+ A0 A- B+ B2', {}, { order: 1, unseen: 1 }],
+    ['a replay that leaves its lane at an older record', 'aa', 'A+ A0 A1 A* B+ B0 c2', {}, { order: 1 }],
+    ['the same after a thread has died', 'aba', 'A+ A0 A1 A2 A* A0 c3', byKey, { order: 1 }],
+    ['a lane whose last output is an older one', 'aa', 'A+ A0 A1 c2 o0 o1 o0', {}, { order: 1 }],
     ['a commit that falls', 'aa', 'A0 A1 c2 c1', {}, { commitOrder: 1 }],
     ['a second fall after one seek', 'aa', 'A0 A1 c2 s1 c1 c2 c1', {}, { commitOrder: 1 }],
     ['at most once, late work after a clean hand-over', 'aaa', 'A+ c2 A0 A- B+ c3 B2 A1', atMostOnce, { order: 1 }],

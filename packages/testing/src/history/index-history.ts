@@ -47,15 +47,15 @@ class PartitionIndex {
     return record
   }
 
-  assign(member: string): Ownership {
-    const ownership = { member, unclean: false, released: false }
+  assign(member: string, since: number): Ownership {
+    const ownership = { member, since, unclean: false, released: false }
     this.owners.set(member, ownership)
     this.history.ownerships.push(ownership)
     return ownership
   }
 
-  owner(member: string): Ownership {
-    return this.owners.get(member) ?? this.assign(member)
+  owner(member: string, at: number): Ownership {
+    return this.owners.get(member) ?? this.assign(member, at)
   }
 
   finish(): PartitionHistory {
@@ -101,7 +101,7 @@ class HistoryIndex {
         this.#running.set(name, call)
         const record = index.record(event)
         record.startedAt = Math.min(record.startedAt, at)
-        attempts.push({ record, ownership: index.owner(event.member), call, at })
+        attempts.push({ record, ownership: index.owner(event.member, at), call, at })
         break
       }
       case 'dead-lettered':
@@ -121,11 +121,11 @@ class HistoryIndex {
         seeks.push({ offset: offsetOf(event), at })
         break
       case 'assigned':
-        index.assign(event.member)
+        index.assign(event.member, at)
         break
       case 'revoked':
       case 'lost': {
-        const ownership = index.owner(event.member)
+        const ownership = index.owner(event.member, at)
         ownership.released = true
         ownership.unclean ||= event.type === 'lost'
         break

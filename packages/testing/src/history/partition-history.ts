@@ -6,6 +6,7 @@ export const NEVER = Number.POSITIVE_INFINITY
 /** One member's hold on one partition, from its assignment to the next. */
 export interface Ownership {
   readonly member: string
+  readonly since: number
   /** It was lost, or its process or one of its threads died, so finished work may have gone unrecorded. */
   unclean: boolean
   released: boolean

@@ -7,6 +7,7 @@ import {
   type RecordHistory,
 } from '../partition-history.ts'
 import { type Check, type Finding, type Guarantees, isOwed, laneOf, soughtBetween } from './check.ts'
+import { staleEnds } from './stale-ends.ts'
 
 interface Lane {
   readonly partition: PartitionHistory
@@ -114,5 +115,6 @@ export const order: Check = {
       yield* skips(lane, guarantees)
     }
     yield* outputReversals(partition, guarantees)
+    yield* staleEnds(partition, guarantees)
   },
 }
