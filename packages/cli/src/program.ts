@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander'
 import manifest from '../../../package.json' with { type: 'json' }
 import * as parse from './options/flag-values.ts'
-import { interruption, stopSignal } from './terminal/stop-signal.ts'
+import { runToEnd, stopSignal } from './terminal/stop-signal.ts'
 
 /** Every command and flag. A command's code is loaded only when it runs, so that `--help` answers at once. */
 export function createProgram(): Command {
@@ -70,10 +70,11 @@ function addRun(program: Command): void {
     .option('--status-port <port>', 'serve probes, metrics and a live page', parse.port)
     .option('--status-host <host>', 'the address to serve them on (default: loopback)')
     .option('--json', 'print the closing summary as JSON')
-    .action(async (handler, flags) => {
-      // Before the import, so that a signal in the first moments is a clean stop too.
-      const signal = flags.untilEnd ? interruption() : stopSignal()
-      await (await import('./run/run-command.ts')).runCommand(handler, flags, signal)
+    .action((handler, flags) => {
+      // The signal comes before the import, so that one in the first moments is a clean stop too.
+      const run = async (signal: AbortSignal): Promise<void> =>
+        (await import('./run/run-command.ts')).runCommand(handler, flags, signal)
+      return flags.untilEnd ? runToEnd(run) : run(stopSignal())
     })
 }
 
@@ -135,7 +136,9 @@ function addDlq(program: Command): void {
     .option('--to <topic>', 'send them here instead', parse.onceNotEmpty)
     .option('--dry-run', 'show what would be sent, and write nothing')
     .option('--json', 'print the result as JSON')
-    .action(async (flags) => (await import('./dlq/replay-command.ts')).replayCommand(flags, interruption()))
+    .action((flags) =>
+      runToEnd(async (signal) => (await import('./dlq/replay-command.ts')).replayCommand(flags, signal)),
+    )
 }
 
 function addBroker(program: Command): void {

@@ -20,11 +20,9 @@ export function stopSignal(): AbortSignal {
   return controller.signal
 }
 
-/** The same, for a job with an end. Stopped before it, the command exits 130, so that `… && next` does not go on. */
-export function interruption(): AbortSignal {
+/** Runs a job that has an end. Stopped before it, the command exits 130, so that `… && next` does not go on. */
+export async function runToEnd(job: (signal: AbortSignal) => Promise<void>): Promise<void> {
   const signal = stopSignal()
-  signal.addEventListener('abort', () => {
-    process.exitCode = 128 + constants.signals.SIGINT
-  })
-  return signal
+  await job(signal)
+  if (signal.aborted) process.exitCode = 128 + constants.signals.SIGINT
 }

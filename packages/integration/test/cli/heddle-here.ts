@@ -1,7 +1,7 @@
 import { createProgram } from '@heddle/cli/program'
 import { vi } from 'vitest'
 
-vi.mock('@heddle/cli/terminal/stop-signal', () => ({ interruption: () => new AbortController().signal }))
+vi.mock('@heddle/cli/terminal/stop-signal', () => ({ runToEnd: (job) => job(new AbortController().signal) }))
 
 /** Runs a command in this process, which saves a second of start-up, and returns its stdout. One at a time. */
 export async function heddleHere(...args: string[]): Promise<string> {
