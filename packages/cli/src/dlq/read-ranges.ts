@@ -47,11 +47,16 @@ export async function* readRanges(
     return undefined
   }
 
+  function fail(error: HeddleError): void {
+    failure = error
+    changes.emit('change')
+  }
+
   const nothing = async (): Promise<void> => {}
   // A fetch that waits at the end of one partition would hold up the next. The pause above keeps it from spinning there.
-  const kafka = { ...config.kafka, 'fetch.max.wait.ms': 0 }
+  const kafka = { ...config.kafka, 'fetch.max.wait.ms': 0, 'auto.offset.reset': 'earliest' as const }
   const source = new ChunkSource(
-    { ...config, kafka, groupId: undefined, startFrom: 'earliest' },
+    { ...config, kafka, groupId: undefined, startFrom: undefined },
     {
       async assigned(partitions) {
         for (const owned of partitions) {
@@ -60,13 +65,12 @@ export async function* readRanges(
         }
       },
       revoked: nothing,
-      lost: nothing,
+      async lost([owned]) {
+        fail(new HeddleError('HEDDLE_UNKNOWN_TOPIC', `Topic "${owned!.topic}" was deleted while it was being read.`))
+      },
       rewound: nothing,
       changed: () => changes.emit('change'),
-      failed(error) {
-        failure = error
-        changes.emit('change')
-      },
+      failed: fail,
     },
   )
   try {

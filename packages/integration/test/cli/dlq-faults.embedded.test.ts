@@ -91,6 +91,17 @@ test.runIf(process.platform !== 'win32')('a replay whose terminal hangs up recor
   expect(code).toBe(130)
 })
 
+test.for([
+  ['has sent all', 'orders', 0],
+  ['has failed', 'missing', 1],
+])('a replay that %s is not taken for interrupted when nobody reads its report', async ([, origin, code]) => {
+  const { broker } = await setUp()
+  broker.produce('orders.dlt', [{ partition: 0, value: 'v', headers: { 'kafka_dlt-original-topic': origin } }])
+  const child = heddle(['dlq', 'replay', '--brokers', broker.brokers[0], '--topic', 'orders.dlt'])
+  child.process.stdout.destroy()
+  expect((await child.exited).code).toBe(code)
+})
+
 test('a replay looks its ledger up once', async () => {
   const { broker, replay } = await setUp()
   broker.createTopic('orders.dlt.replayed', { configs: { 'cleanup.policy': 'compact' } })
@@ -129,6 +140,26 @@ test('no fetch waits at the end of one partition, where it would hold up the nex
   const waiting = broker.faults.watch({ api: 'Fetch', when: ({ request }) => request.maxWaitMs > 0 })
   await list()
   expect(waiting.hits).toHaveLength(0)
+})
+
+test.for(['latest', 'none'])('retention may overtake a replay (auto.offset.reset=%s)', async (reset) => {
+  const { broker, replay } = await setUp()
+  const held = broker.faults.hold(fetchOf(0))
+  const replaying = replay({ dryRun: true, property: [`auto.offset.reset=${reset}`] })
+  await held.reached()
+  broker.deleteRecords('orders.dlt', 1, 1n)
+  held.remove()
+  expect(await replaying).toMatchObject({ ids: ['0:0', '0:1', '1:1'] })
+})
+
+test('a replay whose topic is deleted meanwhile says so', async () => {
+  const { broker, replay } = await setUp()
+  const held = broker.faults.hold(fetchOf(0))
+  const replaying = replay({ dryRun: true })
+  await held.reached()
+  broker.deleteTopic('orders.dlt')
+  held.remove()
+  await expect(replaying).rejects.toMatchObject({ code: 'HEDDLE_UNKNOWN_TOPIC' })
 })
 
 test('a replay reads no further than its --limit', async () => {
