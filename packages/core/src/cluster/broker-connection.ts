@@ -30,6 +30,9 @@ export function addressName({ host, port }: BrokerAddress): string {
 // behind one. They are set out of reach, and each request gets its own.
 const NEVER_MS = MAX_TIMER_MS
 
+/** A timeout is counted in this many ticks. However long the thread is blocked, and cannot listen, that uses up one. */
+const TICKS = 10
+
 /** A broker refuses an OAuth token with a reply that has no error code, only some bytes of explanation. */
 const refuseOAuthChallenge: SASLOptions['authBytesValidator'] = (bytes, done) => {
   if (bytes.length === 0) done(null, bytes)
@@ -61,6 +64,8 @@ export class BrokerConnection {
   readonly #connection: SessionConnection
   readonly #waiting = new Set<(error: HeddleError) => void>()
   #versions: apiVersionsV3.ApiVersionsResponse | undefined
+  /** The socket's `bytesRead` at the last whole reply. Any more are part of the next. */
+  #bytesAnswered = 0
 
   constructor(address: BrokerAddress, config: ClientConfig, started: () => boolean) {
     const { tls, sasl } = config.connection
@@ -140,17 +145,29 @@ export class BrokerConnection {
     throw this.failure
   }
 
+  /** Fails the connection after `timeoutMs` of silence. A reply that is still coming in, on a slow link, is no silence. */
   #guard<T>(lateness: string, timeoutMs: number, work: () => Promise<T>): Promise<T> {
     if (this.failure) return Promise.reject(this.failure)
     const { promise, resolve, reject } = Promise.withResolvers<T>()
-    const expire = (): void => this.#fail(new Error(`${lateness} in ${timeoutMs} ms`))
-    const timer = setTimeout(expire, Math.min(timeoutMs, MAX_TIMER_MS))
+    let heard = 0
+    let silentTicks = 0
+    const tick = (): void => {
+      silentTicks = this.#bytesRead > Math.max(heard, this.#bytesAnswered) ? 0 : silentTicks + 1
+      heard = this.#bytesRead
+      if (silentTicks === TICKS) this.#fail(new Error(`${lateness} in ${timeoutMs} ms`))
+    }
+    const timer = setInterval(tick, Math.ceil(Math.min(timeoutMs, MAX_TIMER_MS) / TICKS))
     this.#waiting.add(reject)
     work().then(resolve, (error: unknown) => this.#fail(error))
     return promise.finally(() => {
-      clearTimeout(timer)
+      clearInterval(timer)
+      this.#bytesAnswered = this.#bytesRead
       this.#waiting.delete(reject)
     })
+  }
+
+  get #bytesRead(): number {
+    return this.#connection.socket?.bytesRead ?? 0
   }
 
   #fail(error: unknown): void {
