@@ -8,6 +8,7 @@ import type { Cursor, Ticket } from './cursor.ts'
 import { FETCH_BY_ID_VERSION, type FetchReply, freeReply, type PartitionReply, parseFetchReply } from './fetch-reply.ts'
 import { FetchSession, type PartitionAsk } from './fetch-session.ts'
 import { type FetchSizes, fetchSizes } from './fetch-sizes.ts'
+import { ReplyLimit } from './reply-limit.ts'
 
 const SHORTEST_SIDE_WAIT_MS = 5
 const LONGEST_SIDE_WAIT_MS = 100
@@ -15,6 +16,10 @@ const LONGEST_SIDE_WAIT_MS = 100
 /** A fetch costs both sides as much as a thousand records, so this share of the partitions with a backlog go in one. */
 const GATHER_SHARE = 1 / 3
 const MAX_GATHER_MS = 25
+
+const QUOTA_WARNING =
+  "A broker's quota keeps withholding records. Raise request_percentage or consumer_byte_rate: " +
+  'by default, a batch of over ten seconds of that rate never passes'
 
 const parse = (_id: number, _key: number, version: number, reader: Reader): FetchReply =>
   parseFetchReply(reader.buffer.buffers, version)
@@ -47,6 +52,10 @@ interface Lane {
   ticket: Ticket
   /** What its fetch in flight should bring. Partitions that are at their end count for nothing. */
   expectedBytes: number
+  /** Until when the broker may hold that fetch, by `performance.now()`. */
+  dueAt: number
+  /** The sum of the throttle times since a reply was last let through. */
+  throttledMs: number
 }
 
 /**
@@ -60,6 +69,7 @@ export class BrokerFetcher {
   readonly #host: FetchHost
   readonly #main: Lane
   readonly #side: Lane
+  readonly #limit = new ReplyLimit()
   #sideWaitMs = SHORTEST_SIDE_WAIT_MS
   #batchBytes = 0
   #gathering: NodeJS.Timeout | 'over' | undefined
@@ -70,6 +80,8 @@ export class BrokerFetcher {
       session: new FetchSession(),
       ticket: { open: false },
       expectedBytes: 0,
+      dueAt: 0,
+      throttledMs: 0,
     })
     this.#host = host
     this.#main = lane('fetch')
@@ -96,7 +108,7 @@ export class BrokerFetcher {
     }
     if (free.length === 0) return
     const sizes = fetchSizes(cluster.config, {
-      room,
+      room: Math.min(room, this.#limit.bytes),
       brokers: brokerCount,
       behind,
       roundTripMs: cluster.roundTripMs,
@@ -154,6 +166,7 @@ export class BrokerFetcher {
     // A minimum that the reply may not reach would hold every fetch for the whole wait.
     const enoughBytes = Math.min(minBytes, sizes.replyBytes)
     const args = (version: number): fetchV13.FetchRequest => {
+      lane.dueAt = performance.now() + waitMs
       const { id, epoch, topics, forgotten } = lane.session.request(asks, version >= FETCH_BY_ID_VERSION)
       return [
         waitMs,
@@ -192,28 +205,46 @@ export class BrokerFetcher {
       return
     }
     if (reply.errorCode !== KafkaCode.NONE) throw new KafkaError(reply.errorCode, 'fetch')
-    // A throttled reply is empty, and the broker has not counted the request.
-    if (reply.throttleTimeMs > 0 && reply.partitions.length === 0) lane.session.reset()
-    else lane.session.answered(reply.sessionId)
+    if (reply.throttleTimeMs > 0 && reply.partitions.length === 0) {
+      this.#withheld(lane, reply.throttleTimeMs)
+      return
+    }
+    lane.session.answered(reply.sessionId)
+    lane.throttledMs = 0
 
     const now = performance.now()
-    let hasData = false
+    let bytes = 0
     let largestBatch = 0
     for (const partition of reply.partitions) {
       const cursor = lane.session.cursorOf(partition)
       if (cursor?.ticket === lane.ticket) {
         cursor.ticket = undefined
         cursor.fetchedAt = now
+        cursor.isThrottled = false
         if (partition.recordBytes > 0 && this.cursors.delete(cursor)) this.cursors.add(cursor)
-        largestBatch = Math.max(largestBatch, this.#host.receive(cursor, partition, !hasData))
+        largestBatch = Math.max(largestBatch, this.#host.receive(cursor, partition, bytes === 0))
       }
-      hasData ||= partition.recordBytes > 0
+      bytes += partition.recordBytes
     }
     freeReply(reply)
-    if (hasData) this.#batchBytes = Math.max(largestBatch, this.#batchBytes * 0.75)
-    if (lane === this.#side) {
-      this.#sideWaitMs = hasData ? SHORTEST_SIDE_WAIT_MS : Math.min(this.#sideWaitMs * 2, LONGEST_SIDE_WAIT_MS)
+    if (bytes > 0) {
+      this.#batchBytes = Math.max(largestBatch, this.#batchBytes * 0.75)
+      this.#limit.received(bytes, now - lane.dueAt)
     }
+    if (lane === this.#side) {
+      this.#sideWaitMs = bytes > 0 ? SHORTEST_SIDE_WAIT_MS : Math.min(this.#sideWaitMs * 2, LONGEST_SIDE_WAIT_MS)
+    }
+  }
+
+  #withheld(lane: Lane, throttleMs: number): void {
+    const { kafka, log } = this.#host.cluster.config
+    // The broker has not counted the request.
+    lane.session.reset()
+    for (const cursor of this.cursors) if (cursor.ticket === lane.ticket) cursor.isThrottled = true
+    const patienceMs = kafka['request.timeout.ms'] - lane.throttledMs
+    lane.throttledMs += throttleMs
+    this.#limit.withheld(throttleMs, lane.throttledMs)
+    if (patienceMs > 0 && throttleMs >= patienceMs) log.warn({ clientId: kafka['client.id'] }, QUOTA_WARNING)
   }
 }
 

@@ -56,6 +56,8 @@ export class Cursor implements OwnedPartition {
   turn = 0
   /** Why the last attempt failed, until a fetch succeeds. */
   trouble: string | undefined
+  /** Whether the broker withheld its last reply for the sake of a quota. */
+  isThrottled = false
   /** Failures in a row of a kind that should not pass by itself. */
   strikes = 0
   /** Since when a reset has been put off in the hope of newer metadata, until a fetch succeeds. */
@@ -84,6 +86,7 @@ export class Cursor implements OwnedPartition {
 
   get waitingFor(): string | undefined {
     if (this.trouble !== undefined || this.paused) return this.trouble
+    if (this.isThrottled) return "the broker's quota to allow a fetch"
     if (!this.isBehind)
       return this.endsAtTransaction ? `the transaction that is open at offset ${this.endOffset} to end` : undefined
     const starved = this.bufferedBytes === 0 && this.#host.budget.room <= 0
