@@ -263,6 +263,7 @@ export class Pass {
     await leftovers.outwait(partitionName(this.owned), this.signal)
     if (commits.sync) await abortable(commits.quiet(), this.signal)
     await this.until(() => !this.broken)
+    this.signal.throwIfAborted()
     this.#options.suspects.mark(open, this.progress.activate(open))
     this.memory.addBookkeeping(open.span)
     this.#inThread = chunk
