@@ -196,9 +196,15 @@ export class Engine implements AssignmentContext {
         fail(new HeddleError('HEDDLE_STOPPED_BY_HANDLER', message, { cause: reviveError(failure.error) }))
       },
       partitionCount: (topic, purpose, maxAgeMs) => outputs.producer(purpose).partitionCount(topic, maxAgeMs),
-      produce: async (batches, feed) => {
+      produce: async (batches, ids) => {
+        const makers = ids.flatMap((id) => feeds.get(id) ?? [])
+        // What an ended pass made is made again, and may by now be older than the next owner's outputs.
+        if (makers.length < ids.length && this.delivery === 'at-least-once') {
+          if (makers.length > 0) this.ownership.withdrawOutputs()
+          return false
+        }
         // Later records of the lane have run already, so a refused output cannot be retried in its place.
-        const written = await outputs.send(batches, feed).catch((error: unknown) => fail(error))
+        const written = await outputs.send(batches, makers).catch((error: unknown) => fail(error))
         if (written) this.#sent(batches)
         return written === true
       },

@@ -16,8 +16,7 @@ export class Outputs {
   readonly #producers: Record<OutputPurpose, Producer>
   readonly #newOutputProducer: () => Producer
   readonly #connectsAtStart: boolean
-  #withdrawnFeeds: ReadonlySet<number> = new Set()
-  #sends = 0
+  readonly #makersBySend = new Set<readonly object[]>()
 
   constructor({ settings: { delivery, groupId }, config, outputConfig }: Plan) {
     const transactionalId =
@@ -37,10 +36,6 @@ export class Outputs {
     )
   }
 
-  get isSending(): boolean {
-    return this.#sends > 0
-  }
-
   /** Finds an unreachable cluster or a missing right before any record is read. */
   async start(signal: AbortSignal): Promise<void> {
     if (!this.#connectsAtStart) return
@@ -52,11 +47,10 @@ export class Outputs {
     return this.#producers[purpose]
   }
 
-  /** Resolves to true once they are acknowledged, or to false if they are withdrawn. `feed` made the last of them. */
-  async send(batches: readonly OutputBatch[], feed?: number): Promise<boolean> {
-    if (feed !== undefined && this.#withdrawnFeeds.has(feed)) return false
+  /** Resolves to true once they are acknowledged, or to false if they are withdrawn. `makers` are for `holdsFrom`. */
+  async send(batches: readonly OutputBatch[], makers: readonly object[]): Promise<boolean> {
     const producer = this.#producers.output
-    this.#sends++
+    this.#makersBySend.add(makers)
     try {
       await producer.send(batches)
       return true
@@ -64,13 +58,17 @@ export class Outputs {
       if (producer === this.#producers.output) throw error
       return false
     } finally {
-      this.#sends--
+      this.#makersBySend.delete(makers)
     }
   }
 
-  /** Gives up all unacknowledged outputs. `feeds` are those that may have made any, some of which are still in threads. */
-  withdraw(feeds: readonly number[]): void {
-    this.#withdrawnFeeds = new Set(feeds)
+  /** Whether it has a part in an unacknowledged send. */
+  holdsFrom(maker: object): boolean {
+    return this.#makersBySend.values().some((makers) => makers.includes(maker))
+  }
+
+  /** Gives up all unacknowledged outputs. */
+  withdraw(): void {
     void this.#producers.output.close()
     this.#producers.output = this.#newOutputProducer()
   }

@@ -16,7 +16,7 @@ async function writesOf(turns: number, outputBytes: number, turnMs: number) {
   await outbox.counts.lookUp('out')
   const encoded = new OutputEncoder(output).encode({ topic: 'out', value: Buffer.alloc(outputBytes) })
   for (let turn = 0; turn < turns; turn++) {
-    outbox.add(encoded, { feed: { id: 0 } }, { expect() {}, settled() {} })
+    outbox.add(encoded, undefined, { calls: [], expect() {}, settled() {} })
     vi.advanceTimersByTime(turnMs)
     await nextTurn()
   }

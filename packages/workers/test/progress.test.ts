@@ -1,7 +1,7 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { EMPTY_MAP } from '../src/progress/offset-map.ts'
-import { type OffsetRange, overlap } from '../src/progress/offset-range.ts'
+import { type OffsetRange, overlap, union } from '../src/progress/offset-range.ts'
 import { Progress } from '../src/progress/progress.ts'
 import { State } from '../src/protocol/chunk-states.ts'
 
@@ -90,6 +90,14 @@ test('a ceiling reaches the chunks that were sent, and those sent later', () => 
   expect(chunks.map(({ limit }) => limit[0])).toEqual([10, 4, 0])
   progress.setCeiling(undefined)
   expect(chunks.map(({ limit }) => limit[0])).toEqual([10, 10, 10])
+})
+
+test('the union of two lists of ranges has the offsets that are in either', async () => {
+  const property = fc.property(flags, flags, (left, right) => {
+    const either = Array.from({ length: 40 }, (_, i) => left[i] === true || right[i] === true)
+    expect(union(rangesOf(left), rangesOf(right))).toEqual(rangesOf(either))
+  })
+  await fc.assert(property, seeded)
 })
 
 test('the overlap of two lists of ranges counts the offsets that are in both', async () => {

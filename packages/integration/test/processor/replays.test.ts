@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { rig, startProxy, until } from '../../src/rig.ts'
 import { range, scene } from './scene.ts'
+import { batched } from './scripted.ts'
 
 describe.concurrent.for(['partition', 'key'])(
   'in %s order, a replay ends with the newest record of a lane',
@@ -29,6 +30,37 @@ describe.concurrent.for(['partition', 'key'])(
   },
 )
 
+test.concurrent('a restart repeats nothing that a commit lists, since a crash could cut that replay short', async (t) => {
+  const s = await scene(t)
+  await s.produce([{ key: 'a', gate: 1, after: 2 }, { key: 'b' }, { key: 'b' }])
+  const processor = await s.start({ ordering: 'key', threads: 1 })
+  await s.waitFor('done', 2)
+  await processor.commitSync()
+  s.open(1)
+  await s.waitFor('done', 3)
+  await s.produce([{ key: 'c', exit: 1 }])
+  await until(() => processor.status().totals.threadRestarts > 0)
+  s.open(2)
+  await s.waitForCommit([4n])
+  await s.heard()
+  expect(s.offsets('done').filter((offset) => offset === 1 || offset === 2)).toEqual([1, 2])
+})
+
+test.concurrent('a record that its batch went on without is not replayed alone while its dead letter is unwritten', async (t) => {
+  const s = await scene(t)
+  await s.produce([{ failUntil: 1, error: 'final', named: true }, {}])
+  const first = await s.start({
+    handler: batched,
+    deadLetter: { topic: await rig.createTopic(1, { 'max.message.bytes': '10' }) },
+    drainTimeoutMs: 50,
+  })
+  await s.waitFor('done', 1)
+  await first.stop()
+  s.open(1)
+  await s.runToEnd({ handler: batched })
+  expect(s.offsets('done')).toEqual([1, 0, 1])
+})
+
 test.concurrent.for([0, 2])(
   "on %i threads, outputs that are stuck at a hand-over do not follow the next owner's",
   async (threads, t) => {
@@ -48,6 +80,9 @@ test.concurrent.for([0, 2])(
     const healthy = await s.start({ threads: 0 })
     await produceRound()
     await until(() => healthy.status().partitions[0]?.finished === 10n)
+    const flushed = () =>
+      new Set(s.of('revoked').flatMap((event) => event.partitions.map(({ partition }) => partition)))
+    await until(() => flushed().size === 2, { what: 'onRevoked before the replay of the partition that stays' })
     outage.release()
     await s.waitForCommit([10n, 10n])
     await stuck.stop()

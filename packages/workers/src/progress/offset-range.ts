@@ -16,6 +16,17 @@ export function sizeOfRanges(ranges: readonly OffsetRange[]): number {
   return ranges.reduce((sum, { from, to }) => sum + Math.max(Number(to - from), 0), 0)
 }
 
+/** The offsets that are in either list, in order. */
+export function union(left: readonly OffsetRange[], right: readonly OffsetRange[]): OffsetRange[] {
+  const merged: OffsetRange[] = []
+  for (const range of [...left, ...right].sort((a, b) => (a.from < b.from ? -1 : 1))) {
+    const last = merged.at(-1)
+    if (last === undefined || last.to < range.from) merged.push(range)
+    else if (last.to < range.to) merged[merged.length - 1] = { from: last.from, to: range.to }
+  }
+  return merged
+}
+
 /** How many offsets are in both lists, each of which is in order. */
 export function overlap(left: readonly OffsetRange[], right: readonly OffsetRange[]): number {
   let total = 0

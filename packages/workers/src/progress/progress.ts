@@ -1,7 +1,7 @@
 import type { OwnedPartition } from '@heddle/core/source/owned-partition'
 import { ChunkStates, State } from '../protocol/chunk-states.ts'
 import type { OffsetMap } from './offset-map.ts'
-import { higher, lower, type OffsetRange } from './offset-range.ts'
+import { higher, lower, type OffsetRange, union } from './offset-range.ts'
 
 type EpochLog = Pick<OwnedPartition, 'latestEpoch' | 'endOfEpoch'>
 
@@ -53,6 +53,7 @@ export class Progress {
   readonly #open = new Set<OpenChunk>()
   readonly #log: EpochLog
   readonly #inheritedEpoch: number
+  #skippable: readonly OffsetRange[]
   #nextInherited = 0
   #closedUpTo = 0n
   #ceiling: bigint | undefined
@@ -60,6 +61,7 @@ export class Progress {
   /** Inherited offsets count only for records up to the map's epoch: a later one has replaced what a truncation removed. */
   constructor({ ranges, epoch }: OffsetMap, log: EpochLog) {
     this.inherited = ranges
+    this.#skippable = ranges
     this.#inheritedEpoch = epoch
     this.#log = log
   }
@@ -142,17 +144,12 @@ export class Progress {
   }
 
   /**
-   * The finished ranges that a replay from `lowest` may skip. They end at the first record that it would repeat although
-   * its lane has moved on: later records of that lane must then follow it again, or the lane would end on an old one.
+   * The finished ranges that a replay from `lowest` may skip. None is ever taken back, since a commit may list it: a crash
+   * in the middle of its replay would leave its lanes there.
    */
-  skippableFrom(lowest: bigint): OffsetRange[] {
-    const finished = [...this.doneRanges(State.finished)]
-    // Read second, since threads go on meanwhile: whatever let those finish shows as handled by now.
-    const handled = finished.length === 0 ? [] : [...this.doneRanges(State.handled)]
-    if ((this.stateOf(lowest) ?? State.waiting) >= State.handled) return []
-    const differs = finished.findIndex(({ from, to }, i) => from !== handled[i]?.from || to !== handled[i].to)
-    if (differs < 0) return finished
-    return finished.slice(0, finished[differs]!.from === handled[differs]?.from ? differs + 1 : differs)
+  skippableFrom(lowest: bigint): readonly OffsetRange[] {
+    this.#skippable = union(this.#skippable, this.#finishedInTurn(lowest)).filter(({ to }) => to > lowest)
+    return this.#skippable
   }
 
   /** The offset below which `count` offsets are unfinished, if the open chunks hold that many. */
@@ -185,10 +182,26 @@ export class Progress {
     return undefined
   }
 
+  /**
+   * They end at the first record that would repeat although its lane has moved on: later records of that lane must then
+   * follow it again, or the lane would end on an old one.
+   */
+  #finishedInTurn(lowest: bigint): OffsetRange[] {
+    const finished = [...this.doneRanges(State.finished)]
+    // Read second, since threads go on meanwhile: whatever let those finish shows by now.
+    const passed = finished.length === 0 ? [] : [...this.doneRanges(State.overtaken)]
+    if ((this.stateOf(lowest) ?? State.waiting) >= State.overtaken) return []
+    const differs = finished.findIndex(({ from, to }, i) => from !== passed[i]?.from || to !== passed[i].to)
+    if (differs < 0) return finished
+    return finished.slice(0, finished[differs]!.from === passed[differs]?.from ? differs + 1 : differs)
+  }
+
   #disinheritReplaced(): void {
     const cut = this.#log.endOfEpoch(this.#inheritedEpoch)
     if (cut === undefined || cut >= this.inherited.at(-1)!.to) return
-    this.inherited = this.inherited.flatMap(({ from, to }) => (from < cut ? { from, to: lower(to, cut) } : []))
+    const belowCut = ({ from, to }: OffsetRange): OffsetRange[] => (from < cut ? [{ from, to: lower(to, cut) }] : [])
+    this.inherited = this.inherited.flatMap(belowCut)
+    this.#skippable = this.#skippable.flatMap(belowCut)
   }
 
   *#notDone(state: number): Generator<OffsetRange> {

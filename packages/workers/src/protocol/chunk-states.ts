@@ -6,12 +6,14 @@ export const State = {
   running: 2,
   /** Between attempts, or waiting for its dead letter to be written. */
   failed: 3,
+  /** Waiting for its dead letter to be written, while its batch has gone on to later records of its lane. */
+  overtaken: 4,
   /** Its lane has moved on; its outputs or its `finishAfter` are pending. */
-  handled: 4,
+  handled: 5,
   /** From here on, the offset may be committed. */
-  finished: 5,
+  finished: 6,
   /** The offset holds no record: it was compacted away, aborted, or a marker. */
-  empty: 6,
+  empty: 7,
 } as const
 
 /** A cache line, so that threads which write states do not disturb the limit that all of them read. */

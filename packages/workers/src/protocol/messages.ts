@@ -128,8 +128,8 @@ export interface MainApi {
   timed(samples: readonly CallSample[]): void
   log(level: LogLevel, fields: object, message: string | undefined): void
   partitionCount(topic: string, purpose: OutputPurpose, maxAgeMs?: number): Promise<number>
-  /** `feed` made the last of the outputs. False if they were refused or withdrawn, which the main thread then deals with. */
-  produce(batches: readonly OutputBatch[], feed: number): Promise<boolean>
+  /** `feeds` wait for them. False if they were refused or withdrawn, which the main thread then deals with. */
+  produce(batches: readonly OutputBatch[], feeds: readonly number[]): Promise<boolean>
   deadLetter(batches: readonly OutputBatch[]): Promise<void>
 }
 

@@ -3,7 +3,7 @@ import { HeddleError } from '@heddle/core/errors'
 import { Refetches } from '@heddle/core/fetch/refetches'
 import type { ChunkSource } from '@heddle/core/source/chunk-source'
 import type { OwnedPartition, SeekTarget } from '@heddle/core/source/owned-partition'
-import { partitionName } from '@heddle/core/topic-partition'
+import { partitionName, plainPartition } from '@heddle/core/topic-partition'
 import { settlesWithin } from '@heddle/core/waits'
 import PQueue from 'p-queue'
 import type { Committer, ResumePoint } from '../commit/committer.ts'
@@ -154,6 +154,11 @@ export class Assignment {
   restartAtOnce(): void {
     this.pass.break()
     this.drop()
+    // A write that a handler has buffered must not land after the next pass's, which may run on another thread.
+    for (const thread of this.pass.threads) {
+      const flushed = thread.link.ask('flush', [], [plainPartition(this.owned)]).catch(() => {})
+      this.#context.leftovers.add(this.name, thread, flushed)
+    }
   }
 
   drop(): void {

@@ -7,7 +7,6 @@ import { abortable, withDeadline } from '@heddle/core/waits'
 import type { CommitLoop } from '../commit/commit-loop.ts'
 import { unrecorded } from '../commit/unrecorded.ts'
 import type { Outputs } from '../outputs.ts'
-import { State } from '../protocol/chunk-states.ts'
 import type { Rebalance } from '../status/processor-status.ts'
 import { Assignment, type AssignmentContext } from './assignment.ts'
 import { drain } from './drain.ts'
@@ -21,7 +20,7 @@ export interface OwnershipOptions {
   readonly context: () => AssignmentContext
   readonly source: () => Pick<ChunkSource, 'group'>
   readonly commits: () => Pick<CommitLoop, 'commit' | 'changed'>
-  readonly outputs: Pick<Outputs, 'isSending' | 'withdraw'>
+  readonly outputs: Pick<Outputs, 'holdsFrom' | 'withdraw'>
   readonly listener: ConsumerRebalanceListener
   readonly controls: RebalanceControls
   readonly onAssigned: (added: readonly Assignment[]) => void
@@ -86,6 +85,12 @@ export class Ownership implements SourceListener {
   dropAll(): void {
     const left = [...this.assignments.values()]
     if (left.length > 0) this.#release('lost', left, performance.now())
+  }
+
+  /** Partitions share their batches of outputs, so all that have unfinished records go back to them. */
+  withdrawOutputs(): void {
+    this.#options.outputs.withdraw()
+    for (const assignment of this.assignments.values()) if (assignment.pass.parts.size > 0) assignment.restartAtOnce()
   }
 
   async assigned(partitions: readonly OwnedPartition[]): Promise<void> {
@@ -199,7 +204,9 @@ export class Ownership implements SourceListener {
         mayLose ||= !deleted && (unstarted > 0 || unsure)
       } else if (!deleted) repeats += started
     }
-    if (delivery === 'at-least-once' && !deleted) this.#withdrawOutputs(owned)
+    // Outputs that an outage still holds up would land after the next owner's newer ones.
+    const holdsOutputs = owned.some((assignment) => this.#options.outputs.holdsFrom(assignment))
+    if (delivery === 'at-least-once' && !deleted && holdsOutputs) this.withdrawOutputs()
     if (this.#stopBy < Infinity && (repeats > 0 || mayLose)) {
       const harm = mayLose
         ? 'records that it had not started may be lost'
@@ -212,20 +219,6 @@ export class Ownership implements SourceListener {
     }
     const partitions = owned.map((each) => each.owned)
     if (partitions.length > 0) this.#report(kind, partitions, startedAt, repeats)
-  }
-
-  /**
-   * Outputs that an outage still holds up would land after the next owner's newer ones. They share their batches with
-   * those of the partitions that stay, so those partitions go back to their unfinished records.
-   */
-  #withdrawOutputs(released: readonly Assignment[]): void {
-    const { outputs } = this.#options
-    const awaitsOutputs = ({ pass }: Assignment): boolean =>
-      pass.progress.started().some(({ state }) => state === State.handled)
-    if (!outputs.isSending || !released.some(awaitsOutputs)) return
-    const busy = [...this.assignments.values()].filter(({ pass }) => pass.parts.size > 0)
-    outputs.withdraw([...released, ...busy].map(({ pass }) => pass.id))
-    for (const assignment of busy) assignment.restartAtOnce()
   }
 
   #failStop(harm: string, why: string, cause?: Error): void {

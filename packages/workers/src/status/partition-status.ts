@@ -73,6 +73,7 @@ function reasonAt({ pass }: Assignment, offset: bigint): string {
   const state = pass.progress.stateOf(offset)
   if (state === State.running) return 'the handler'
   if (state === State.handled) return 'its outputs to be acknowledged, or its finishAfter'
+  if (state === State.overtaken) return 'its dead letter to be written'
   if (state === State.failed) return 'its dead letter to be written, or a retry of its batch'
   if (pass.ceilings.has('drain') || pass.broken) return 'running handlers to finish'
   if (offset >= (pass.ceiling('committed') ?? Infinity)) return 'a commit'

@@ -55,6 +55,9 @@ function onMember(member: Member, action: Exclude<Extract<Action, { seat: number
       return member.tell(() => member.source.evict(action.toldAfterMs))
     case 'commit':
       return member.tell((processor) => processor.commitAsync())
+    case 'cut off writes':
+      member.cutOffUntil = Math.max(member.cutOffUntil, world.timeline.now + action.forMs)
+      return
     case 'tune': {
       const { concurrency, maxRecords, maxRecordsPerSecond } = action
       return member.tune({ concurrency, maxRecordsPerSecond, batch: { maxRecords } })

@@ -1,6 +1,7 @@
 import type { KafkaRecord } from '@heddle/core/records/record'
 import type { PartitionOffset } from '@heddle/core/topic-partition'
 import { decodeOffsetMap } from '../../src/progress/offset-map.ts'
+import type { FakePartition } from './fakes/fake-partition.ts'
 import type { InputRecord } from './input.ts'
 import type { Member } from './member.ts'
 import { blamelessScripts, MAX_ATTEMPTS, type Script } from './scenario.ts'
@@ -13,6 +14,8 @@ export interface Run {
   readonly story: Story
   readonly member: Member
   readonly actor: Actor
+  /** The assignment under which it began. */
+  readonly owned: FakePartition | undefined
   /** What it does this time. */
   readonly script: Script
   handled: boolean
@@ -21,6 +24,8 @@ export interface Run {
   written: boolean
   /** It came behind a failed record of its lane in a batch, and may have to run again after that one. */
   provisional: boolean
+  /** The `finishAfter` of its call rejects. */
+  rejected: boolean
 }
 
 /** All that has happened to one record. */
@@ -53,6 +58,8 @@ export class History {
   /** Partitions where even an orderly hand-over could not record all finished work. */
   readonly #forgiven = new Set<number>()
   readonly #sought = new Set<number>()
+  /** In order of time, without what came from a member that the group no longer gave the partition to. */
+  readonly #effects = { run: [] as Story[], output: [] as Story[] }
 
   constructor(world: World) {
     this.#world = world
@@ -111,8 +118,10 @@ export class History {
       this.check(!others.flat().some((run) => run.story.record.lane === record.lane), 'a lane never overlaps', value)
       this.#checkTurn(story, runs)
       const script = story.runs.length < (timesWrong[record.script] ?? 1) ? record.script : 'plain'
-      const blank = { handled: false, finished: false, written: false, provisional: false }
-      const run = { id: this.#runs.length, story, member, actor, script, ...blank }
+      const blank = { handled: false, finished: false, written: false, provisional: false, rejected: false }
+      const owned = member.source.owned.get(partition)
+      const run = { id: this.#runs.length, story, member, actor, owned, script, ...blank }
+      if (this.#isOfOwner(run)) this.#checkUncommitted(story)
       for (const list of [runs, story.runs, this.#runs]) list.push(run)
     }
     this.#calls.add(runs)
@@ -126,12 +135,22 @@ export class History {
       const { lane } = run.story.record
       run.handled = handled.includes(run)
       run.provisional = failedLanes.has(lane)
+      run.rejected = handled.some(({ script }) => script === 'finish rejects')
       if (!run.handled) failedLanes.add(lane)
+      else if (this.#isOfOwner(run)) this.#effects.run.push(run.story)
     }
   }
 
   finished(runs: readonly Run[]) {
     for (const run of runs) run.finished = true
+  }
+
+  /** An output leaves its process, outside a transaction. */
+  sent(runId: number) {
+    const { member, owned, story } = this.#runs[runId]!
+    if (this.#world.scenario.delivery !== 'at-least-once') return
+    const isOwned = owned !== undefined && member.source.owned.get(story.record.partition) === owned
+    this.check(isOwned, 'no output leaves after its partition', story.record.name)
   }
 
   /** An output is acknowledged, or its transaction committed. */
@@ -143,6 +162,7 @@ export class History {
     this.check(run.handled, "a failed attempt's outputs are discarded", name)
     this.check(!run.written, 'an output is written once', name)
     run.written = true
+    if (this.#isOfOwner(run)) this.#effects.output.push(story)
     if (this.#world.scenario.delivery === 'exactly-once')
       this.check(run.finished, 'a failed flush has no outputs', name)
     this.#checkOnce(story)
@@ -171,15 +191,27 @@ export class History {
     const { delivery } = this.#world.scenario
     if (delivery === 'at-most-once') return
     this.check(offset >= (before?.offset ?? 0n) || this.#sought.has(partition), 'commits never fall')
-    const covered = ({ record: { offset: at } }: Story) =>
-      at < offset || map.some(({ from, to }) => from <= at && at < to)
+    const covered = coveredBy({ offset, metadata })
     for (const story of this.#storiesOf(partition)) {
       if (covered(story)) {
         this.check(this.isFinished(story), 'no commit passes unfinished work', story.record.name)
-        const endsRight = story.ahead.every((earlier) => covered(earlier) || this.#mayRunLate(earlier))
+        const endsRight = story.ahead.every((earlier) => covered(earlier) || mayRunLate(earlier))
         this.check(endsRight, 'a replay would leave no lane at an older record', story.record.name)
       } else if (delivery === 'exactly-once' && story.replays === 0 && !story.soughtPast) {
         this.check(resultsOf(story) === 0, 'a transaction holds no output beyond its offsets', story.record.name)
+      }
+    }
+  }
+
+  /** Once the group has caught up, no lane's last run or last output is older than one before it. */
+  checkLaneEnds() {
+    if (this.#world.scenario.delivery !== 'at-least-once') return
+    for (const [effect, stories] of Object.entries(this.#effects)) {
+      for (const lane of Map.groupBy(stories, ({ record }) => record.lane).values()) {
+        const last = lane.at(-1)!
+        if (mayRunLate(last) || this.#sought.has(last.record.partition)) continue
+        const newer = lane.find((story) => story.record.offset > last.record.offset && !this.#givenUp(story))
+        this.check(!newer, `a lane ends on its newest ${effect}`, `${last.record.name} after ${newer?.record.name}`)
       }
     }
   }
@@ -209,6 +241,15 @@ export class History {
     }
   }
 
+  /** After a crash the next owner would skip the rest of its lane. */
+  #checkUncommitted(story: Story) {
+    const { scenario, group } = this.#world
+    const { partition, name } = story.record
+    const stored = group.offsets.get(partition)
+    if (scenario.delivery !== 'at-least-once' || stored === undefined || this.#sought.has(partition)) return
+    this.check(!coveredBy(stored)(story), 'what is committed does not run again', name)
+  }
+
   #mayBePassed(story: Story) {
     if (this.#givenUp(story) || story.runs.some((run) => run.handled)) return true
     const { delivery } = this.#world.scenario
@@ -217,12 +258,8 @@ export class History {
     return delivery === 'exactly-once' && (isHopeless(story) || story.runs.length >= MAX_ATTEMPTS)
   }
 
-  /** A record of a batch that fails in part, or whose `finishAfter` rejects, is overtaken with no replay too. */
-  #mayRunLate(story: Story) {
-    const rejects = ({ script }: Run) => script === 'finish rejects'
-    const batched = this.#world.scenario.handler !== 'handle'
-    if (!batched) return story.runs.some(rejects)
-    return isHopeless(story) || story.runs.some((run) => !run.handled) || this.#runs.some(rejects)
+  #isOfOwner({ owned, story: { record } }: Run) {
+    return owned !== undefined && this.#world.group.holders.get(record.partition)?.owned.get(record.partition) === owned
   }
 
   #hasLeft(story: Story) {
@@ -249,6 +286,15 @@ export class History {
   #storiesOf(partition: number) {
     return this.stories.values().filter(({ record }) => record.partition === partition)
   }
+}
+
+function coveredBy({ offset, metadata }: Pick<PartitionOffset, 'offset' | 'metadata'>) {
+  const { ranges } = decodeOffsetMap(offset, metadata)
+  return ({ record: { offset: at } }: Story) => at < offset || ranges.some(({ from, to }) => from <= at && at < to)
+}
+
+function mayRunLate({ runs }: Story) {
+  return runs.some((run) => run.rejected)
 }
 
 function isHopeless({ record, runs, decodings }: Story) {

@@ -32,6 +32,8 @@ export class Member {
   source!: FakeSource
   processor: Processor | undefined
   state: 'running' | 'stopping' | 'ended' = 'running'
+  /** Until then no output or dead letter can leave it, outside transactions. */
+  cutOffUntil = 0
   readonly #limits: { concurrency: number; until: number }[]
 
   constructor(world: World, seat: number, untilEnd = false) {

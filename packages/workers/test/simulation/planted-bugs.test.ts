@@ -2,16 +2,19 @@ import './fakes/install.ts'
 import * as fc from 'fast-check'
 import { afterEach, expect, test, vi } from 'vitest'
 import { AheadCommitter } from '../../src/commit/ahead-committer.ts'
+import { OffsetCommitter } from '../../src/commit/offset-committer.ts'
+import { Outputs } from '../../src/outputs.ts'
 import { Pool } from '../../src/pool/pool.ts'
 import { Progress } from '../../src/progress/progress.ts'
 import { State } from '../../src/protocol/chunk-states.ts'
+import { Assignment } from '../../src/schedule/assignment.ts'
 import { Leftovers } from '../../src/schedule/leftovers.ts'
 import { Feed } from '../../src/thread/lanes/feed.ts'
 import { Lane } from '../../src/thread/lanes/lane.ts'
 import { HeldOutputs } from '../../src/thread/output/held-outputs.ts'
 import { Permits } from '../../src/thread/run/permits.ts'
 import { Worker } from '../../src/thread/worker.ts'
-import { scenarios } from './scenario.ts'
+import { outages, scenarios } from './scenario.ts'
 import { simulate } from './simulate.ts'
 
 // biome-ignore lint/suspicious/noExplicitAny: reaches into any class
@@ -27,6 +30,10 @@ function plant(
   vi.spyOn(owner.prototype, method).mockImplementation(function (this: object, ...args: unknown[]) {
     return broken(real.bind(this), ...args)
   })
+}
+
+function allFinished(this: Progress) {
+  return [...this.doneRanges(State.finished)]
 }
 
 const bugs = [
@@ -47,6 +54,34 @@ const bugs = [
     plant: () => plant(Progress, 'doneRanges', () => []),
     among: scenarios('at-least-once', 'key', false),
     breaks: 'nothing repeats after a clean hand-over',
+  },
+  {
+    bug: 'an offset map that goes on past a record whose lane has moved on',
+    plant: () => vi.spyOn(Progress.prototype, 'skippableFrom').mockImplementation(allFinished),
+    among: scenarios('at-least-once', 'partition', false),
+    breaks: 'a replay would leave no lane at an older record',
+  },
+  {
+    bug: 'a restart that skips all that is finished',
+    plant: () =>
+      plant(OffsetCommitter, 'resumePoint', async (real, pass) => ({
+        ...(await real(pass)),
+        skip: allFinished.call(pass.progress),
+      })),
+    among: outages('partition'),
+    breaks: 'a lane ends on its newest run',
+  },
+  {
+    bug: 'outputs that stay queued when their partition leaves',
+    plant: () => plant(Outputs, 'holdsFrom', () => false),
+    among: outages('partition'),
+    breaks: 'no output leaves after its partition',
+  },
+  {
+    bug: 'a withdrawal that leaves the other partitions waiting',
+    plant: () => plant(Assignment, 'restartAtOnce', () => {}),
+    among: outages('partition'),
+    breaks: 'the group catches up',
   },
   {
     bug: 'a revoke that does not wait for running handlers',

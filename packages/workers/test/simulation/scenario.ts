@@ -35,6 +35,7 @@ export interface BatchPlan {
 export type Action =
   | { do: 'move'; partition: number; seat: number }
   | { do: 'revoke all' | 'stop' | 'crash' | 'commit'; seat: number }
+  | { do: 'cut off writes'; seat: number; forMs: number }
   | { do: 'evict'; seat: number; toldAfterMs: number }
   | { do: 'pause' | 'resume'; partition: number }
   | { do: 'seek'; partition: number; to: number }
@@ -64,6 +65,7 @@ const mildActions: fc.Arbitrary<Action>[] = [
 const harshActions: fc.Arbitrary<Action>[] = [
   act(['crash'], { seat }),
   act(['evict'], { seat, toldAfterMs: oneOf(0, 10, 80) }),
+  act(['cut off writes'], { seat, forMs: oneOf(60, 300, 1500) }),
   act(['seek'], { partition, to: fc.nat(12) }),
   act(['kill thread', 'block thread'], { seat, thread: fc.nat(2) }),
   act(['mishap'], { mishap: oneOf(...harshMishaps) }),
@@ -111,6 +113,22 @@ export function scenarios(delivery: Delivery, ordering: Ordering, harsh: boolean
     networkMs: oneOf([1], [0.1, 2, 10]),
     seed: fc.nat(1000),
   })
+}
+
+/** At least once, partitions move while the first member's outputs are held up. Few other scenarios get that far. */
+export function outages(ordering: Ordering) {
+  const move = fc.tuple(oneOf(4, 10, 25), act(['move'], { partition, seat }))
+  return fc
+    .tuple(scenarios('at-least-once', ordering, true), oneOf(0, 10, 25), fc.array(move, { minLength: 1, maxLength: 3 }))
+    .map(([scenario, afterMs, moves]): Scenario => {
+      const outage: Action = { do: 'cut off writes', seat: 0, forMs: 300 }
+      return {
+        ...scenario,
+        emits: scenario.emits === 'nothing' ? 'small records' : scenario.emits,
+        drainTimeoutMs: Math.min(scenario.drainTimeoutMs, 30),
+        actions: [[afterMs, outage], ...moves, ...scenario.actions],
+      }
+    })
 }
 
 export type Scenario = ReturnType<typeof scenarios> extends fc.Arbitrary<infer T> ? T : never

@@ -24,6 +24,7 @@ export async function simulate(scenario: Scenario): Promise<World> {
     await (scenario.untilEnd ? runUntilEnd(world) : catchUp(world))
     await stopAll(world)
     checkLosses(world)
+    history.checkLaneEnds()
   } catch (error) {
     uncaught(error)
   } finally {

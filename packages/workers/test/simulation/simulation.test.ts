@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { scenarios } from './scenario.ts'
+import { outages, scenarios } from './scenario.ts'
 import { simulate } from './simulate.ts'
 
 // HEDDLE_SEED and HEDDLE_RUNS, which counts for each test, explore further. HEDDLE_TRACE=1 gives errors their stacks.
@@ -19,6 +19,16 @@ describe.each(['at-least-once', 'at-most-once', 'exactly-once'] as const)('%s', 
     test('crashes, evictions, dead threads, timeouts, seeks and failed commits break no promise', holds(true), timeout)
   })
 })
+
+test.each(['partition', 'key'] as const)(
+  'in %s order, hand-overs during an outage of the output leave each lane at its newest record',
+  (ordering) =>
+    fc.assert(
+      fc.property(outages(ordering), async (scenario) => void (await simulate(scenario))),
+      runs,
+    ),
+  timeout,
+)
 
 test('a scenario plays the same way each time', async () => {
   for (const scenario of await fc.sample(scenarios('at-least-once', 'key', true), { seed: 1, numRuns: 10 })) {

@@ -39,5 +39,7 @@ function withOneSink(outputs: readonly Output[]): Output[] {
 }
 
 function highestOffset(lane: readonly { record: RecordHistory }[]): bigint {
-  return lane.reduce((highest, { record: { offset } }) => (offset > highest ? offset : highest), -1n)
+  let highest = -1n
+  for (const { record } of lane) if (record.offset > highest) highest = record.offset
+  return highest
 }

@@ -26,6 +26,7 @@ const MISSING_PARTITION_AGE_MS = 1000
 
 /** Told of each acknowledgement that it expects. */
 export interface Receipt {
+  readonly calls: readonly Call[]
   expect(): void
   settled(): void
   /** The output was refused or withdrawn, and the records stay unfinished. */
@@ -40,10 +41,11 @@ export class Outbox {
   readonly #held: HeldOutputs | undefined
   readonly #maxUnacknowledgedBytes: number
   readonly #onRoom: () => void
-  #receipts: Omit<Receipt, 'expect'>[] = []
+  #receipts: Pick<Receipt, 'settled' | 'refused'>[] = []
   /** The one among the receipts that takes more records. */
   #awaited: AwaitedSlots | undefined = undefined
-  #lastFeed = -1
+  /** Those whose records the receipts stand for. */
+  readonly #feeds = new Set<number>()
   #sends = 0
   #unacknowledgedBytes = 0
   #flushQueued = false
@@ -86,9 +88,9 @@ export class Outbox {
     if (this.#awaited?.part !== call.part) {
       this.#awaited = new AwaitedSlots(call)
       this.#receipts.push(this.#awaited)
+      this.#feeds.add(call.feed.id)
     }
     this.#awaited.add(call)
-    this.#lastFeed = call.feed.id
     this.#flushInTime()
   }
 
@@ -101,8 +103,8 @@ export class Outbox {
     if (this.#receipts.at(-1) !== receipt) {
       receipt.expect()
       this.#receipts.push(receipt)
+      for (const { feed } of receipt.calls) this.#feeds.add(feed.id)
     }
-    this.#lastFeed = source.feed.id
     this.#flushInTime()
   }
 
@@ -130,7 +132,8 @@ export class Outbox {
       this.#queueFlush()
       this.#onRoom()
     }
-    this.#main.ask('produce', batches, this.#lastFeed).then(answered, () => answered(false))
+    this.#main.ask('produce', batches, [...this.#feeds]).then(answered, () => answered(false))
+    this.#feeds.clear()
   }
 
   /** Under exactly-once, the batches for a transaction. */

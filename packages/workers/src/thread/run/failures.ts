@@ -62,6 +62,7 @@ export class Failures {
         const stays = this.#dispose(attempt, call, failure, outcome)
         if (stays) held.set(call.lane, { call, failure, again, behind: [] })
         if (outcome !== 'dead-letter') continue
+        if (calls.findLast(({ lane }) => lane === call.lane) !== call) call.mark(State.overtaken)
         const letter = this.#deadLetters.write(call, failure.error, attempt.extras?.traceHeaders?.())
         letters.set(call.lane, Promise.all([letters.get(call.lane), letter]))
       }
