@@ -17,7 +17,7 @@ const columns: Record<string, (outcome: Outcome) => number> = {
 
 const legend = `Allowed repeats: handler calls made again after a crash or an aborted transaction, never exactly-once output.
 Allowed losses: at-most-once records within the window of a member that died or lost its partitions.
-Allowed late: times that such a member woke and ran its window after the next owner had moved on.`
+Allowed late: times that the runs or outputs of such a member came after the next owner had moved on.`
 
 export function summarize(outcomes: readonly Outcome[]): string {
   const faults = outcomes.flatMap((outcome) => outcome.faults)
