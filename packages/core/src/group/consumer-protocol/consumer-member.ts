@@ -12,6 +12,8 @@ const LEAVE_EPOCH = -1
 const LEAVE_STATIC_EPOCH = -2
 /** Time for another member to revoke, on top of the heartbeat interval that it takes to hear of it. */
 const HAND_OVER_MS = 500
+/** Even a heartbeat that took longer than its interval is followed by a gap, in which a waiting commit starts. */
+const COMMIT_GAP_MS = 20
 
 const evictions: readonly number[] = [
   KafkaCode.FENCED_MEMBER_EPOCH,
@@ -144,7 +146,8 @@ export class ConsumerMember extends Member {
     this.generation = epoch
     this.#intervalMs = intervalMs
     this.renewSession(sentAt)
-    this.heartbeats.succeeded(sentAt + this.heartbeatPauseMs(now - this.#changedAt, intervalMs, this.#expectant(now)))
+    const pauseMs = this.heartbeatPauseMs(now - this.#changedAt, intervalMs, this.#expectant(now))
+    this.heartbeats.succeeded(Math.max(sentAt + pauseMs, now + COMMIT_GAP_MS))
   }
 
   /** A process that crashed keeps its id until its session ends. One that keeps it for longer is alive. */
