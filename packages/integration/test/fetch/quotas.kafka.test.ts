@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest'
+import { test } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
 import { numbered, openConsumer, pollUntil } from '../consumer/consumers.ts'
 import { scene } from '../processor/scene.ts'
