@@ -122,7 +122,9 @@ export const kafkaPropertiesShape = {
     .describe('`rebootstrap` returns to the bootstrap list when no known broker answers; `none` does not.'),
   'allow.auto.create.topics': flag().default(false).describe('Lets a broker that allows it create a missing topic.'),
   'exclude.internal.topics': flag().default(true).describe("Keeps Kafka's own topics out of a pattern's matches."),
-  'request.timeout.ms': integer(1).default(30_000).describe('How long to wait for one reply.'),
+  'request.timeout.ms': integer(1)
+    .default(30_000)
+    .describe('How long a broker may stay silent before its reply is given up.'),
   'default.api.timeout.ms': integer(1).default(60_000).describe('How long a call such as a commit keeps retrying.'),
   'socket.connection.setup.timeout.ms': integer(1).default(5000).describe('How long to wait for a connection.'),
   'connections.max.idle.ms': integer(-1)
