@@ -8,6 +8,7 @@ const errors = {
   undefined: () => undefined,
   final: () => new NonRetryableError('never again', { code: 'E_FINAL' }),
   later: () => new RetryAfterError('not now', 400),
+  outage: () => Object.assign(new Error('scripted outage'), { transient: true }),
   uncloneable: () => Object.assign(new Error('holds a function'), { callback() {} }),
   huge: () => new Error('x'.repeat(2_000_000)),
 }

@@ -189,7 +189,7 @@ describe.concurrent('finding the key of a record', () => {
     const s = await scene(t)
     const dead = await rig.createTopic(1)
     await s.produce([
-      { key: 'a', after: 1 },
+      { key: 'a', failUntil: 1, error: 'outage' },
       { key: 'b', keying: 'exit' },
     ])
     const options = { threads: 1, ordering: 'key', handler: keyedSingly, retry: { maxAttempts: 1 } }

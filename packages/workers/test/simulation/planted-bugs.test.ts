@@ -68,7 +68,12 @@ const bugs = [
         ...(await real(pass)),
         skip: allFinished.call(pass.progress),
       })),
-    among: outages('partition'),
+    among: scenarios('at-least-once', 'partition', true).map((scenario) => ({
+      ...scenario,
+      threads: 1,
+      handler: 'handle',
+      actions: [[25, { do: 'kill thread', seat: 0, thread: 0 }]],
+    })),
     breaks: 'a lane ends on its newest run',
   },
   {
