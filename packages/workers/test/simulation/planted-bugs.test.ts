@@ -72,6 +72,8 @@ const bugs = [
       ...scenario,
       threads: 1,
       handler: 'handle',
+      // Or the check of a commit's map would find it first.
+      maxMetadataChars: 0,
       actions: [[25, { do: 'kill thread', seat: 0, thread: 0 }]],
     })),
     breaks: 'a lane ends on its newest run',
