@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { messageOf } from '@heddle/core/errors'
 import { repeat } from '../chaos/repeat.ts'
 import { Trial } from '../chaos/trial.ts'
 import { until } from '../until.ts'
@@ -89,12 +90,19 @@ export async function outage({ kafka, client, build, judge }: Site): Promise<voi
       await trial.drain(90_000)
       return secondsSince(back)
     }
-    const healed = await Promise.all(trials.map(heal))
+    const healed = await Promise.allSettled(trials.map(heal))
     for (const [index, trial] of trials.entries()) {
-      const { ok, produced, counts, violations } = await trial.judge()
       const { delivery, member } = trial.options
+      const name = `${delivery}, ${member!.kafka!['group.protocol']}`
+      const healing = healed[index]!
+      if (healing.status === 'rejected') {
+        trial.keep = true
+        judge(false, `${name}: ${messageOf(healing.reason)}`)
+        continue
+      }
+      const { ok, produced, counts, violations } = await trial.judge()
       const figures = `${produced} records, ${counts.lost + counts.unseen} lost, ${counts.repeats} handled again`
-      const line = `${delivery}, ${member!.kafka!['group.protocol']}: caught up ${healed[index]} after the broker; ${figures}`
+      const line = `${name}: caught up ${healing.value} after the broker; ${figures}`
       trial.keep = !ok
       const kept = ok ? [] : [`Its history is in ${trial.directory}`]
       judge(ok, [line, ...violations.map(({ message }) => message), ...kept].join('\n'))

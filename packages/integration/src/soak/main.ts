@@ -1,4 +1,4 @@
-import { mkdtemp, rm } from 'node:fs/promises'
+import { mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
@@ -58,11 +58,12 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(cases)) {
   })
   const client = new ClusterClient(kafka.brokers)
   await run({ kafka, client, build, directory, minutes, say, judge }).catch((error) => judge(false, messageOf(error)))
+  await writeFile(join(directory, `kafka-${name}.log`), kafka.node(1).log)
   await client.close()
   await kafka.stop()
 }
 await build[Symbol.asyncDispose]()
 if (passed) await rm(directory, { recursive: true })
-console.log(passed ? 'Passed' : `FAILED. The members' logs are in ${directory}`)
+console.log(passed ? 'Passed' : `FAILED. The logs are in ${directory}`)
 // Ends the members of a case that threw.
 process.exit(passed ? 0 : 1)
