@@ -1,5 +1,6 @@
+import { higher } from '@heddle/core/offsets'
 import { decodeOffsetMap } from '../progress/offset-map.ts'
-import { higher, overlap, sizeOfRanges } from '../progress/offset-range.ts'
+import { overlap, sizeOfRanges } from '../progress/offset-range.ts'
 import { State } from '../protocol/chunk-states.ts'
 import type { Pass } from '../schedule/pass.ts'
 

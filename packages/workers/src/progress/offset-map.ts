@@ -1,5 +1,6 @@
 import { deflateSync, inflateSync } from 'node:zlib'
-import { higher, type OffsetRange } from './offset-range.ts'
+import { higher } from '@heddle/core/offsets'
+import type { OffsetRange } from './offset-range.ts'
 
 export interface OffsetMap<Ranges = readonly OffsetRange[]> {
   /** The finished offsets, in order. */

@@ -1,15 +1,9 @@
+import { higher } from '@heddle/core/offsets'
+
 /** The offsets from `from` up to, but not including, `to`. */
 export interface OffsetRange {
   readonly from: bigint
   readonly to: bigint
-}
-
-export function higher(a: bigint, b: bigint): bigint {
-  return a > b ? a : b
-}
-
-export function lower(a: bigint, b: bigint): bigint {
-  return a < b ? a : b
 }
 
 export function sizeOfRanges(ranges: readonly OffsetRange[]): number {

@@ -1,7 +1,8 @@
+import { higher, lower } from '@heddle/core/offsets'
 import type { OwnedPartition } from '@heddle/core/source/owned-partition'
 import { ChunkStates, State } from '../protocol/chunk-states.ts'
 import type { OffsetMap } from './offset-map.ts'
-import { higher, lower, type OffsetRange, union } from './offset-range.ts'
+import { type OffsetRange, union } from './offset-range.ts'
 
 type EpochLog = Pick<OwnedPartition, 'latestEpoch' | 'endOfEpoch'>
 

@@ -1,3 +1,4 @@
+import { higher } from '@heddle/core/offsets'
 import type { Output, Ownership, PartitionHistory, RecordHistory } from '../partition-history.ts'
 import { type Finding, type Guarantees, laneOf } from './check.ts'
 
@@ -39,7 +40,5 @@ function withOneSink(outputs: readonly Output[]): Output[] {
 }
 
 function highestOffset(lane: readonly { record: RecordHistory }[]): bigint {
-  let highest = -1n
-  for (const { record } of lane) if (record.offset > highest) highest = record.offset
-  return highest
+  return lane.reduce((highest, { record }) => higher(highest, record.offset), -1n)
 }
