@@ -16,10 +16,8 @@ async function stuckKey(commit = commitEvery({ ms: 50 })) {
   const topic = await client.createTopic(1)
   const groupId = client.name('group')
   const isStuck = (n) => (n * n * 7919) % 101 < 10
-  await client.produce(
-    topic,
-    Array.from({ length: 3000 }, (_, n) => ({ key: isStuck(n) ? 'stuck' : `k${n}`, value: '' })),
-  )
+  const records = Array.from({ length: 3000 }, (_, n) => ({ key: isStuck(n) ? 'stuck' : `k${n}`, value: '' }))
+  await client.produce(topic, records)
   const other = new Consumer({ brokers: kafka.brokers, groupId })
   await other.assign([{ topic, partition: 0 }])
   await other.commitSync([{ topic, partition: 0, offset: 0n, metadata: "another tool's" }])
@@ -40,7 +38,8 @@ async function stuckKey(commit = commitEvery({ ms: 50 })) {
     commit,
   })
   await processor.start()
-  await until(() => seen.length > 2600)
+  const free = records.filter(({ key }) => key !== 'stuck')
+  await until(() => seen.length === free.length)
   return { topic, groupId, processor, seen, release: gate.resolve }
 }
 
