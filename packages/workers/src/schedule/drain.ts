@@ -35,8 +35,7 @@ export async function drain(passes: readonly Pass[], options: DrainOptions): Pro
   await withDeadline(Math.max(timeoutMs, 0), Error, [signal, over.signal], async (deadline) => {
     const settled = Promise.all(
       passes.map(async (pass) => {
-        await stopIntake(pass, committer, fillUntil, deadline)
-        if (committer?.canRecord(pass)) recordable.push(pass)
+        if (await stopIntake(pass, committer, fillUntil, deadline)) recordable.push(pass)
       }),
     )
     // One stuck handler must not keep the others from flushing, so the flush gets the last of the time in any case.
@@ -55,23 +54,26 @@ export async function drain(passes: readonly Pass[], options: DrainOptions): Pro
   return recordable
 }
 
+/** Returns whether a commit could record what the pass has done. */
 async function stopIntake(
   pass: Pass,
   committer: DrainOptions['committer'],
   fillUntil: number,
   deadline: AbortSignal,
-): Promise<void> {
-  const hasTime = (): boolean => performance.now() < fillUntil && !deadline.aborted
-  const mustFill = (): boolean =>
-    committer !== undefined && hasTime() && !HALTS.some((name) => pass.ceilings.has(name)) && !committer.canRecord(pass)
+): Promise<boolean> {
+  const canFill = (): boolean =>
+    performance.now() < fillUntil && !deadline.aborted && !HALTS.some((name) => pass.ceilings.has(name))
   await settle(pass)
+  if (committer === undefined) return false
   // Finished work that no commit could record would be repeated, so the records between are run instead.
-  while (mustFill()) {
+  while (!committer.canRecord(pass)) {
+    if (!canFill()) return false
     pass.limit('drain', pass.progress.highWater(State.running))
     do await sleep(GAP_CHECK_MS)
-    while (mustFill())
+    while (canFill() && !committer.canRecord(pass))
     await settle(pass)
   }
+  return true
 }
 
 async function settle(pass: Pass): Promise<void> {
