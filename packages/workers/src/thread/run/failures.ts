@@ -52,6 +52,7 @@ export class Failures {
     const handled: Call[] = []
     const held = new Map<Call['lane'], { call: Call; failure: Failure; again: boolean; behind: Call[] }>()
     const letters = new Map<Call['lane'], Promise<unknown>>()
+    const lastOfLane = new Map(calls.map((call) => [call.lane, call]))
     for (const [index, call] of calls.entries()) {
       const failure = named.get(call)
       const holder = atMostOnce ? undefined : held.get(call.lane)
@@ -62,7 +63,7 @@ export class Failures {
         const stays = this.#dispose(attempt, call, failure, outcome)
         if (stays) held.set(call.lane, { call, failure, again, behind: [] })
         if (outcome !== 'dead-letter') continue
-        if (calls.findLast(({ lane }) => lane === call.lane) !== call) call.mark(State.overtaken)
+        if (lastOfLane.get(call.lane) !== call) call.mark(State.overtaken)
         const letter = this.#deadLetters.write(call, failure.error, attempt.extras?.traceHeaders?.())
         letters.set(call.lane, Promise.all([letters.get(call.lane), letter]))
       }
