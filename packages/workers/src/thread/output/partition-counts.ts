@@ -9,7 +9,7 @@ export class PartitionCounts {
   readonly #purpose: OutputPurpose
   readonly #counts = new Map<string, number>()
   readonly #lookUps = new Map<string, Promise<number>>()
-  #refreshedAt = Date.now()
+  #refreshedAt = performance.now()
 
   constructor(main: Link<MainApi>, purpose: OutputPurpose) {
     this.#main = main
@@ -28,8 +28,8 @@ export class PartitionCounts {
 
   /** Follows added partitions. A look-up that fails leaves the old count, and the write reports the trouble. */
   refreshIfOld(): void {
-    if (Date.now() - this.#refreshedAt < REFRESH_MS) return
-    this.#refreshedAt = Date.now()
+    if (performance.now() - this.#refreshedAt < REFRESH_MS) return
+    this.#refreshedAt = performance.now()
     for (const topic of this.#counts.keys()) this.lookUp(topic).catch(() => {})
   }
 
