@@ -5,15 +5,15 @@ import type { InflatedBudget } from './inflated-budget.ts'
 export class PassMemory {
   readonly #owned: Pick<OwnedPartition, 'hold'>
   readonly #budget: InflatedBudget
+  readonly #isPaused: () => boolean
   #inflatedBytes = 0
   #undealtBytes = 0
   #bookkeepingBytes = 0
-  #paused: boolean
 
-  constructor(owned: Pick<OwnedPartition, 'hold'>, budget: InflatedBudget, paused: boolean) {
+  constructor(owned: Pick<OwnedPartition, 'hold'>, budget: InflatedBudget, isPaused: () => boolean) {
     this.#owned = owned
     this.#budget = budget
-    this.#paused = paused
+    this.#isPaused = isPaused
   }
 
   /** What threads hold for the pass. */
@@ -25,7 +25,7 @@ export class PassMemory {
   addInflated(bytes: number): void {
     this.#inflatedBytes += bytes
     this.#owned.hold(bytes)
-    this.#budget.charge(this, this.#paused ? 0 : this.#inflatedBytes)
+    this.recharge()
   }
 
   /** Sets what a thread has opened and cannot deal out yet. */
@@ -40,9 +40,8 @@ export class PassMemory {
   }
 
   /** A paused partition is not counted in the inflated budget, where it would shut out those that run. */
-  setPaused(paused: boolean): void {
-    this.#paused = paused
-    this.addInflated(0)
+  recharge(): void {
+    this.#budget.charge(this, this.#isPaused() ? 0 : this.#inflatedBytes)
   }
 
   refundAll(): void {

@@ -102,7 +102,7 @@ export class Pass {
     this.ledger = options.ledger
     this.progress = new Progress(options.skip, options.owned)
     this.ceilings = new Map(options.ceilings)
-    this.memory = new PassMemory(options.owned, context.inflated, this.ceilings.has('pause'))
+    this.memory = new PassMemory(options.owned, context.inflated, () => this.ceilings.has('pause'))
     this.#options = options
     this.#context = context
     this.#dispatcher = context.dispatcher(this)
@@ -132,7 +132,7 @@ export class Pass {
     if (offset === undefined) this.ceilings.delete(name)
     else this.ceilings.set(name, offset)
     if (name === 'pause') {
-      this.memory.setPaused(offset !== undefined)
+      this.memory.recharge()
       this.#announceChange()
     }
     if (this.#applyCeilings() === CLOSED) return
