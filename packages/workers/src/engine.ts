@@ -24,6 +24,7 @@ import { hasTracingSdk } from './protocol/telemetry-sdk.ts'
 import type { Assignment, AssignmentContext } from './schedule/assignment.ts'
 import { InflatedBudget } from './schedule/inflated-budget.ts'
 import { Leftovers } from './schedule/leftovers.ts'
+import { OutputSends } from './schedule/output-sends.ts'
 import { Ownership } from './schedule/ownership.ts'
 import type { Dispatcher, Pass } from './schedule/pass.ts'
 import { SplitChunks } from './schedule/split-chunks.ts'
@@ -62,6 +63,7 @@ export class Engine implements AssignmentContext {
   readonly drainTimeoutMs: number
   readonly lookUpTimeoutMs: number
   readonly fail: (error: unknown) => void
+  readonly #sends: OutputSends
   tuning: Tuning
 
   constructor(plan: Plan, { events, controls, closed, fail }: EngineOptions) {
@@ -76,6 +78,7 @@ export class Engine implements AssignmentContext {
     this.reporter = new Reporter(config.log, events, this.memory)
     this.metrics = new Metrics(settings.groupId, plan.topics)
     this.outputs = new Outputs(plan)
+    this.#sends = new OutputSends(this.outputs, this)
     this.pool = this.#makePool()
     this.leftovers = new Leftovers(this.pool, abortGraceMs(Math.min(settings.timeoutMs, options.drainTimeoutMs)))
     this.inflated = new InflatedBudget(settings.maxBufferedBytes, settings.threads * 4)
@@ -85,7 +88,7 @@ export class Engine implements AssignmentContext {
       commits: () => this.commits,
       listener: options.rebalance ?? {},
       controls,
-      outputs: this.outputs,
+      sends: this.#sends,
       onAssigned: (added) => void this.endProbe.probe(added, closed),
       rebalanceTimeoutMs: config.kafka['max.poll.interval.ms'],
     })
@@ -197,14 +200,8 @@ export class Engine implements AssignmentContext {
       },
       partitionCount: (topic, purpose, maxAgeMs) => outputs.producer(purpose).partitionCount(topic, maxAgeMs),
       produce: async (batches, ids) => {
-        const makers = ids.flatMap((id) => feeds.get(id) ?? [])
-        // What an ended pass made is made again, and may by now be older than the next owner's outputs.
-        if (makers.length < ids.length && this.delivery === 'at-least-once') {
-          if (makers.length > 0) this.ownership.withdrawOutputs()
-          return false
-        }
         // Later records of the lane have run already, so a refused output cannot be retried in its place.
-        const written = await outputs.send(batches, makers).catch((error: unknown) => fail(error))
+        const written = await this.#sends.send(batches, ids).catch((error: unknown) => fail(error))
         if (written) this.#sent(batches)
         return written === true
       },

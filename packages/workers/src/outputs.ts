@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto'
 import { Cluster } from '@heddle/core/cluster/cluster'
 import type { ClientConfig } from '@heddle/core/config/client-options'
 import { Producer } from '@heddle/core/produce/producer'
-import type { OutputBatch } from '@heddle/core/records/write/batch-writer'
 import type { Plan } from './plan.ts'
 import type { OutputPurpose } from './protocol/messages.ts'
 
@@ -16,7 +15,6 @@ export class Outputs {
   readonly #producers: Record<OutputPurpose, Producer>
   readonly #newOutputProducer: () => Producer
   readonly #connectsAtStart: boolean
-  readonly #makersBySend = new Set<readonly object[]>()
 
   constructor({ settings: { delivery, groupId }, config, outputConfig }: Plan) {
     const transactionalId =
@@ -47,28 +45,8 @@ export class Outputs {
     return this.#producers[purpose]
   }
 
-  /** Resolves to true once they are acknowledged, or to false if they are withdrawn. `makers` are for `holdsFrom`. */
-  async send(batches: readonly OutputBatch[], makers: readonly object[]): Promise<boolean> {
-    const producer = this.#producers.output
-    this.#makersBySend.add(makers)
-    try {
-      await producer.send(batches)
-      return true
-    } catch (error) {
-      if (producer === this.#producers.output) throw error
-      return false
-    } finally {
-      this.#makersBySend.delete(makers)
-    }
-  }
-
-  /** Whether it has a part in an unacknowledged send. */
-  holdsFrom(maker: object): boolean {
-    return this.#makersBySend.values().some((makers) => makers.includes(maker))
-  }
-
   /** Gives up all unacknowledged outputs. */
-  withdraw(): void {
+  replaceProducer(): void {
     void this.#producers.output.close()
     this.#producers.output = this.#newOutputProducer()
   }

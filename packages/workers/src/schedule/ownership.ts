@@ -6,11 +6,11 @@ import { partitionName, plainPartition, type TopicPartition } from '@heddle/core
 import { abortable, withDeadline } from '@heddle/core/waits'
 import type { CommitLoop } from '../commit/commit-loop.ts'
 import { unrecorded } from '../commit/unrecorded.ts'
-import type { Outputs } from '../outputs.ts'
 import type { Rebalance } from '../status/processor-status.ts'
 import { Assignment, type AssignmentContext } from './assignment.ts'
 import { drain } from './drain.ts'
 import type { LogEnds } from './log-ends.ts'
+import type { OutputSends } from './output-sends.ts'
 import { CLOSED, type Pass } from './pass.ts'
 
 /** What a hand-over's commit and listener get after the drain. */
@@ -20,7 +20,7 @@ export interface OwnershipOptions {
   readonly context: () => AssignmentContext
   readonly source: () => Pick<ChunkSource, 'group'>
   readonly commits: () => Pick<CommitLoop, 'commit' | 'changed'>
-  readonly outputs: Pick<Outputs, 'holdsFrom' | 'withdraw'>
+  readonly sends: Pick<OutputSends, 'released'>
   readonly listener: ConsumerRebalanceListener
   readonly controls: RebalanceControls
   readonly onAssigned: (added: readonly Assignment[]) => void
@@ -85,12 +85,6 @@ export class Ownership implements SourceListener {
   dropAll(): void {
     const left = [...this.assignments.values()]
     if (left.length > 0) this.#release('lost', left, performance.now())
-  }
-
-  /** Partitions share their batches of outputs, so all that have unfinished records go back to them. */
-  withdrawOutputs(): void {
-    this.#options.outputs.withdraw()
-    for (const assignment of this.assignments.values()) if (assignment.pass.parts.size > 0) assignment.restartAtOnce()
   }
 
   async assigned(partitions: readonly OwnedPartition[]): Promise<void> {
@@ -204,9 +198,7 @@ export class Ownership implements SourceListener {
         mayLose ||= !deleted && (unstarted > 0 || unsure)
       } else if (!deleted) repeats += started
     }
-    // Outputs that an outage still holds up would land after the next owner's newer ones.
-    const holdsOutputs = owned.some((assignment) => this.#options.outputs.holdsFrom(assignment))
-    if (delivery === 'at-least-once' && !deleted && holdsOutputs) this.withdrawOutputs()
+    if (!deleted) this.#options.sends.released(owned)
     if (this.#stopBy < Infinity && (repeats > 0 || mayLose)) {
       const harm = mayLose
         ? 'records that it had not started may be lost'

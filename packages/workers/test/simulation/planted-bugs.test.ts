@@ -3,12 +3,12 @@ import * as fc from 'fast-check'
 import { afterEach, expect, test, vi } from 'vitest'
 import { AheadCommitter } from '../../src/commit/ahead-committer.ts'
 import { OffsetCommitter } from '../../src/commit/offset-committer.ts'
-import { Outputs } from '../../src/outputs.ts'
 import { Pool } from '../../src/pool/pool.ts'
 import { Progress } from '../../src/progress/progress.ts'
 import { State } from '../../src/protocol/chunk-states.ts'
 import { Assignment } from '../../src/schedule/assignment.ts'
 import { Leftovers } from '../../src/schedule/leftovers.ts'
+import { OutputSends } from '../../src/schedule/output-sends.ts'
 import { Feed } from '../../src/thread/lanes/feed.ts'
 import { Lane } from '../../src/thread/lanes/lane.ts'
 import { HeldOutputs } from '../../src/thread/output/held-outputs.ts'
@@ -80,7 +80,7 @@ const bugs = [
   },
   {
     bug: 'outputs that stay queued when their partition leaves',
-    plant: () => plant(Outputs, 'holdsFrom', () => false),
+    plant: () => plant(OutputSends, 'released', () => {}),
     among: outages('partition'),
     breaks: 'no output leaves after its partition',
   },

@@ -165,7 +165,7 @@ export class Outbox {
   drop(feed: Feed): void {
     this.#held?.drop(feed)
     // A send is withdrawn whole, so the feed's outputs must not share one with those of later feeds.
-    this.flush()
+    if (this.#feeds.has(feed.id)) this.flush()
   }
 
   #firstUnknown(outputs: readonly EncodedOutput[]): EncodedOutput | undefined {
