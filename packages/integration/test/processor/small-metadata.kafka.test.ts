@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto'
 import { Consumer, commitEvery, commitManually, createProcessor } from 'heddle'
 import { pino } from 'pino'
 import { afterAll, expect, test } from 'vitest'
@@ -15,7 +16,8 @@ afterAll(async () => {
 async function stuckKey(commit = commitEvery({ ms: 50 })) {
   const topic = await client.createTopic(1)
   const groupId = client.name('group')
-  const isStuck = (n) => (n * n * 7919) % 101 < 10
+  // A pattern that repeats would deflate, and then a hundred of them fit in the map.
+  const isStuck = (n) => hash('sha1', String(n), 'buffer')[0] < 26
   const records = Array.from({ length: 3000 }, (_, n) => ({ key: isStuck(n) ? 'stuck' : `k${n}`, value: '' }))
   await client.produce(topic, records)
   const other = new Consumer({ brokers: kafka.brokers, groupId })
