@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { ClusterClient, freePort, rig, startChild } from '../../src/rig.ts'
-import { handlerFile, heddle, mainFile } from './heddle.ts'
+import { gate, handlerFile, heddle, mainFile } from './heddle.ts'
 
 describe.concurrent('heddle', () => {
   test.for(['run', 'demo', 'lag', 'dlq list', 'dlq replay'])(
@@ -93,16 +93,18 @@ describe.concurrent('heddle', () => {
     'run draws a bar on a terminal, with readable logs above it',
     async (context) => {
       const topic = await rig.createTopic(1)
-      await rig.produce(topic, Array(5).fill({ value: 'sleep 400' }))
+      const [first, last] = [gate(context), gate(context)]
+      await rig.produce(topic, [first.value, 'b', 'c', 'd', last.value])
       const flags = `--brokers ${rig.brokers} --group ${rig.name()} --topic ${topic} --threads 1 --until-end`
       const command = `stty cols 120 rows 40; '${process.execPath}' '${mainFile}' run '${handlerFile('scripted')}' ${flags}`
       const env = { TERM: 'xterm', NO_COLOR: '1', HEDDLE_LOG_LEVEL: 'info' }
       // Under a shell of its own, or it would also wait for the process that tethers a test's child.
-      const screen = await startChild('sh', ['-c', 'script -qec "$0" /dev/null || exit', command], {
-        test: context,
-        env,
-      }).output()
-      expect(screen).toMatch(/█+░+ \d+%, \d+s left/)
+      const child = startChild('sh', ['-c', 'script -qec "$0" /dev/null || exit', command], { test: context, env })
+      await child.waitFor('░ 0%')
+      await first.open()
+      await child.waitFor(/█+░+ \d+%, \d+s left/)
+      await last.open()
+      const screen = await child.output()
       expect(screen).toMatch(/\d\d:\d\d:\d\d info {2}falling asleep/)
       expect(screen).toContain('Handled 5 records')
     },

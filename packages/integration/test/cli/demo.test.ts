@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { rig } from '../../src/rig.ts'
+import { rig, until } from '../../src/rig.ts'
 import { heddle } from './heddle.ts'
 
 test('the demo hands partitions over with nothing lost, repeated or out of order, and cleans up', async () => {
@@ -14,5 +14,7 @@ test('the demo hands partitions over with nothing lost, repeated or out of order
     members: [{ partitions: 6 }, { partitions: 6 }],
   })
   for (const { handled } of result.members) expect(handled).toBeGreaterThan(0)
-  expect(await rig.admin.listTopics()).not.toContain(/heddle-demo-\w+/.exec(child.stderr)[0])
+  // A broker hears of a deletion after the controller has confirmed it.
+  const [topic] = /heddle-demo-\w+/.exec(child.stderr)
+  await until(async () => !(await rig.admin.listTopics()).includes(topic))
 })

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
-import { handlerFile, heddle } from './heddle.ts'
+import { gate, handlerFile, heddle } from './heddle.ts'
 
 async function setUp(context, values, partitions = 1) {
   const topic = await rig.createTopic(partitions)
@@ -17,6 +17,21 @@ async function setUp(context, values, partitions = 1) {
     members: async () => JSON.parse(await heddle(['lag', ...target, '--json'], context).output()).members,
     committed: () => rig.committed(groupId, topic),
   }
+}
+
+async function statusUrl(child) {
+  await child.waitFor('status page is at')
+  return /http:\/\/127[\d.:]+/.exec(child.stderr)[0]
+}
+
+/** Signals a command whose handler is at the gate, and opens that once the stop has begun. */
+async function stopAt({ open }, child, signal) {
+  const url = await statusUrl(child)
+  await child.waitFor('falling asleep')
+  child.signal(signal)
+  await until(async () => (await (await fetch(`${url}/status`)).json()).state === 'stopping')
+  await open()
+  return child.exited
 }
 
 describe.concurrent('run', () => {
@@ -49,20 +64,23 @@ describe.concurrent('run', () => {
   test.for(['SIGTERM', 'SIGINT', 'SIGHUP'])(
     '%s finishes the running call, commits, leaves and exits 0',
     async (signal, context) => {
-      const { run, committed, members } = await setUp(context, ['a', 'sleep 3000', 'sleep 60000'])
-      const child = run('scripted', '--commit-interval-ms', '60000')
-      await child.waitFor('falling asleep')
-      expect(await child.kill(signal)).toMatchObject({ code: 0, stdout: expect.stringContaining('Handled 2 records') })
+      const running = gate(context)
+      const { run, committed, members } = await setUp(context, ['a', running.value, gate(context).value])
+      const child = run('scripted', '--commit-interval-ms', '60000', '--status-port', '0')
+      expect(await stopAt(running, child, signal)).toMatchObject({
+        code: 0,
+        stdout: expect.stringContaining('Handled 2 records'),
+      })
       expect(await committed()).toEqual([2n])
       expect(await members()).toEqual([])
     },
   )
 
   test('--until-end says when it was stopped short of the end', async (context) => {
-    const { run } = await setUp(context, ['sleep 3000', 'sleep 60000'])
-    const child = run('scripted', '--until-end', '--json')
-    await child.waitFor('falling asleep')
-    expect((await child.kill('SIGTERM')).code).toBe(130)
+    const running = gate(context)
+    const { run } = await setUp(context, [running.value, gate(context).value])
+    const child = run('scripted', '--until-end', '--json', '--status-port', '0')
+    expect((await stopAt(running, child, 'SIGTERM')).code).toBe(130)
     expect(child.jsonLines()).toMatchObject([{ handled: 1, interrupted: true }])
   })
 
@@ -76,7 +94,7 @@ describe.concurrent('run', () => {
   })
 
   test('a second signal exits at once, and the running record stays uncommitted', async (context) => {
-    const { run, committed } = await setUp(context, ['sleep 60000'])
+    const { run, committed } = await setUp(context, [gate(context).value])
     const child = run('scripted')
     await child.waitFor('falling asleep')
     await until(() => child.signal('SIGINT') ?? !child.running, { intervalMs: 400 })
@@ -87,8 +105,7 @@ describe.concurrent('run', () => {
   test('--status-port shows a blocked record while both probes pass, and no payload', async (context) => {
     const { run, topic } = await setUp(context, ['payload', 'fail no total', 'payload'])
     const child = run('scripted', '--max-attempts', '1', '--status-port', '0')
-    await child.waitFor('status page is at')
-    const url = /http:\/\/127[\d.:]+/.exec(child.stderr)[0]
+    const url = await statusUrl(child)
     const text = async (path) => (await fetch(url + path)).text()
     await until(async () => new RegExp(`^heddle_partition_blocked.*${topic}.* 1$`, 'm').test(await text('/metrics')))
 
