@@ -62,10 +62,12 @@ export class BrokerConnection {
   readonly #config: ClientConfig
   readonly #started: () => boolean
   readonly #connection: SessionConnection
+  /** In the order of sending, which is also that of the replies. */
   readonly #waiting = new Set<(error: HeddleError) => void>()
   #versions: apiVersionsV3.ApiVersionsResponse | undefined
   /** The socket's `bytesRead` at the last whole reply. Any more are part of the next. */
   #bytesAnswered = 0
+  #throttledUntil = 0
 
   constructor(address: BrokerAddress, config: ClientConfig, started: () => boolean) {
     const { tls, sasl } = config.connection
@@ -116,6 +118,11 @@ export class BrokerConnection {
     )
   }
 
+  /** The broker has said that it will read nothing for this long. */
+  throttledFor(ms: number): void {
+    this.#throttledUntil = performance.now() + ms
+  }
+
   close(reason: HeddleError): void {
     if (this.failure) return
     this.failure = reason
@@ -145,14 +152,18 @@ export class BrokerConnection {
     throw this.failure
   }
 
-  /** Fails the connection after `timeoutMs` of silence. A reply that is still coming in, on a slow link, is no silence. */
+  /**
+   * Fails the connection after `timeoutMs` of silence. That leaves out the time behind earlier requests, a throttle, and
+   * a reply that is still coming in on a slow link.
+   */
   #guard<T>(lateness: string, timeoutMs: number, work: () => Promise<T>): Promise<T> {
     if (this.failure) return Promise.reject(this.failure)
     const { promise, resolve, reject } = Promise.withResolvers<T>()
     let heard = 0
     let silentTicks = 0
     const tick = (): void => {
-      silentTicks = this.#bytesRead > Math.max(heard, this.#bytesAnswered) ? 0 : silentTicks + 1
+      const isDue = this.#waiting.values().next().value === reject && performance.now() >= this.#throttledUntil
+      silentTicks = isDue && this.#bytesRead <= Math.max(heard, this.#bytesAnswered) ? silentTicks + 1 : 0
       heard = this.#bytesRead
       if (silentTicks === TICKS) this.#fail(new Error(`${lateness} in ${timeoutMs} ms`))
     }

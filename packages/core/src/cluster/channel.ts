@@ -133,6 +133,7 @@ export class Channel {
   #obeyThrottle(ms: number | undefined): void {
     if (!ms || ms < 0) return
     this.#host.config.log.debug({ throttleTimeMs: ms }, 'A broker quota throttles this client')
+    this.#connection?.throttledFor(ms)
     this.#holdFor(ms)
   }
 

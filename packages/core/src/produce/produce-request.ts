@@ -7,6 +7,8 @@ import type { OutputBatch } from '../records/write/index.ts'
 const PRODUCE = 0
 const ACKS_ALL = -1
 
+export type ProduceReply = produceV9.ProduceResponse
+
 type Args = [transactionalId: string | null, timeoutMs: number, batches: readonly OutputBatch[]]
 
 /** Takes whole batches, one for each partition at most. The library's own request wants single records. */
@@ -24,7 +26,7 @@ function createRequest(...[transactionalId, timeoutMs, batches]: Args): Writer {
 }
 
 /** None above 11: from 12 on, a broker expects the newer transaction protocol. */
-export const produceVersions: Api<Args, produceV9.ProduceResponse>[] = [
-  createAPI<Args, produceV9.ProduceResponse>(PRODUCE, 11, createRequest, produceV11.parseResponse),
-  createAPI<Args, produceV9.ProduceResponse>(PRODUCE, 9, createRequest, produceV9.parseResponse),
+export const produceVersions: Api<Args, ProduceReply>[] = [
+  createAPI<Args, ProduceReply>(PRODUCE, 11, createRequest, produceV11.parseResponse),
+  createAPI<Args, ProduceReply>(PRODUCE, 9, createRequest, produceV9.parseResponse),
 ]

@@ -5,10 +5,13 @@ import { type OutputBatch, stampBatch } from '../records/write/index.ts'
 import { splitBatch } from '../records/write/split-batch.ts'
 import { partitionName } from '../topic-partition.ts'
 import { MAX_IN_FLIGHT, PartitionQueue, type ProducerIdentity, type QueuedBatch } from './partition-queue.ts'
+import { Patience } from './patience.ts'
 import { outcomeOf } from './produce-outcome.ts'
-import { produceVersions } from './produce-request.ts'
+import { type ProduceReply, produceVersions } from './produce-request.ts'
 import type { ProducerContext } from './producer-context.ts'
 import { nextIdentity } from './producer-id.ts'
+
+const QUOTA_WARNING = "A broker's quota is holding back writes. Raise producer_byte_rate"
 
 /** One call of `send`. */
 interface Delivery {
@@ -40,6 +43,7 @@ export class Sender {
   /** The lanes that hold batches, those served longest ago first. */
   readonly #busy = new Set<Lane>()
   readonly #requestsByBroker = new Map<number, number>()
+  readonly #patienceByBroker = new Map<number, Patience>()
   readonly #splitTopics = new Set<string>()
 
   constructor(
@@ -121,7 +125,6 @@ export class Sender {
   }
 
   async #request(broker: number, shipments: readonly Shipment[]): Promise<void> {
-    const { cluster, config } = this.#context
     const transactional = this.#transactionalId !== null
     for (const { lane, entry } of shipments) {
       lane.queue.sent(entry, broker)
@@ -135,11 +138,7 @@ export class Sender {
     let failure: unknown
     try {
       const batches = shipments.map(({ entry }) => entry.batch)
-      const reply = await cluster
-        .channel(broker, 'produce')
-        .request(produceVersions, [this.#transactionalId, config.kafka['request.timeout.ms'], batches], {
-          signal: this.#signal,
-        })
+      const reply = await this.#write(broker, batches)
       for (const { name, partitionResponses } of reply.responses) {
         for (const result of partitionResponses)
           results.set(partitionName({ topic: name, partition: result.index }), result)
@@ -159,6 +158,23 @@ export class Sender {
       )
     }
     this.#dispatch()
+  }
+
+  async #write(broker: number, batches: readonly OutputBatch[]): Promise<ProduceReply> {
+    const { cluster, config } = this.#context
+    const timeoutMs = config.kafka['request.timeout.ms']
+    const patience = this.#patienceByBroker.getOrInsertComputed(broker, () => new Patience(timeoutMs))
+    const bytes = batches.reduce((sum, batch) => sum + batch.bytes.length, 0)
+    const reply = await patience.allow(bytes, (allowedMs) =>
+      cluster.channel(broker, 'produce').request(produceVersions, [this.#transactionalId, timeoutMs, batches], {
+        signal: this.#signal,
+        timeoutMs: allowedMs,
+      }),
+    )
+    const { throttleTimeMs } = reply
+    if (throttleTimeMs >= timeoutMs)
+      config.log.warn({ clientId: config.kafka['client.id'], throttleTimeMs }, QUOTA_WARNING)
+    return reply
   }
 
   #settle({ lane, entry }: Shipment, error: unknown): void {
