@@ -3,12 +3,14 @@ import { invalidOption } from '../config/parse-options.ts'
 import { HeddleError } from '../errors.ts'
 import type { KafkaRecord } from '../records/record.ts'
 import type { ChunkSource } from '../source/chunk-source.ts'
-import { abortable } from '../waits.ts'
+import { abortable, sleep } from '../waits.ts'
 import type { Interceptors } from './interceptors.ts'
 import type { RecordFeed } from './record-feed.ts'
 
 /** A loop over buffered records never leaves the microtask queue by itself, which would starve fetches and heartbeats. */
 const LONGEST_TURN_MS = 2
+/** An immediate can come before overdue timers, such as a heartbeat's. After a turn this long, a poll waits for those too. */
+const BLOCKING_TURN_MS = 50
 
 /** A promise only if the poll has to wait. */
 export type Polled<Key, Value> = KafkaRecord<Key, Value>[] | Promise<KafkaRecord<Key, Value>[]>
@@ -112,6 +114,7 @@ export class PollLoop<Key, Value> {
     this.#isPolling = true
     if (this.#holds > 0) this.#feed.notify()
     try {
+      if (this.#polledAt - this.#turnBeganAt >= BLOCKING_TURN_MS) await sleep(1)
       await nextTurn()
       this.#turnBeganAt = performance.now()
       while (!this.isClosed) {

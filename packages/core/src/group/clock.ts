@@ -11,8 +11,16 @@ export interface Clock {
 export const systemClock: Clock = {
   now: () => performance.now(),
   after(ms, callback) {
-    const timer = setTimeout(callback, Math.min(Math.ceil(ms), MAX_TIMER_MS))
-    return () => clearTimeout(timer)
+    let due: NodeJS.Immediate | undefined
+    // Sockets are read first: after the thread was blocked, the reply that a deadline is about may be waiting in one.
+    const defer = (): void => {
+      due = setImmediate(callback)
+    }
+    const timer = setTimeout(defer, Math.min(Math.ceil(ms), MAX_TIMER_MS))
+    return () => {
+      clearTimeout(timer)
+      clearImmediate(due)
+    }
   },
 }
 
