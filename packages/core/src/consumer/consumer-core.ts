@@ -36,7 +36,7 @@ export class ConsumerCore<Key, Value> implements SourceListener {
     chain: readonly ConsumerInterceptor<Key, Value>[],
   ) {
     this.source = new ChunkSource(config, this)
-    this.feed = new RecordFeed(config, decoder)
+    this.feed = new RecordFeed(config, decoder, (partition) => this.source.isDeleted(partition))
     this.interceptors = new Interceptors(chain, config.log)
     this.commits = new ConsumerCommits(this.source, this.feed, this.interceptors)
     this.loop = new PollLoop(this.source, this.feed, this.interceptors)

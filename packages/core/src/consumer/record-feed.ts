@@ -21,6 +21,7 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
   readonly lookahead: number
   /** Records that an interceptor made of the one in hand, and that iteration has yet to return. */
   undelivered: KafkaRecord<Key, Value>[] = []
+  readonly #isDeleted: (partition: TopicPartition) => boolean
   readonly #readers = new Map<string, PartitionReader<Key, Value>>()
   /** Those that may have something to return, in the order of their turns. */
   readonly #ready = new Set<PartitionReader<Key, Value>>()
@@ -28,7 +29,12 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
   readonly #waiters = new Set<() => void>()
   readonly #bookmarks = new WeakMap<OwnedPartition, Bookmark<Key, Value>>()
 
-  constructor({ kafka, maxInflatedBatchBytes }: ClientConfig, decoder: RecordDecoder<Key, Value>) {
+  constructor(
+    { kafka, maxInflatedBatchBytes }: ClientConfig,
+    decoder: RecordDecoder<Key, Value>,
+    isDeleted: (partition: TopicPartition) => boolean,
+  ) {
+    this.#isDeleted = isDeleted
     this.decoder = decoder
     this.limits = { checkCrcs: kafka['check.crcs'], maxInflatedBatchBytes }
     this.lookahead = kafka['max.poll.records']
@@ -55,7 +61,14 @@ export class RecordFeed<Key, Value> implements ReaderHost<Key, Value> {
   need(partition: TopicPartition): PartitionReader<Key, Value> {
     const reader = this.find(partition)
     if (reader) return reader
-    throw new HeddleError('HEDDLE_INVALID_STATE', `${partitionName(partition)} is not assigned to this consumer`)
+    const name = partitionName(partition)
+    if (this.#isDeleted(partition)) {
+      throw new HeddleError(
+        'HEDDLE_UNKNOWN_TOPIC',
+        `The topic of ${name} was deleted. Reading resumes if it is made again`,
+      )
+    }
+    throw new HeddleError('HEDDLE_INVALID_STATE', `${name} is not assigned to this consumer`)
   }
 
   add(partitions: readonly OwnedPartition[]): void {

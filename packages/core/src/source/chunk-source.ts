@@ -78,6 +78,11 @@ export class ChunkSource {
     return { ...outsideStatus, state, settled: state === 'stable', waitingFor: this.cluster.waitingFor }
   }
 
+  /** Whether it is assigned, but missing from `partitions` because its topic was deleted. */
+  isDeleted(partition: TopicPartition): boolean {
+    return this.#ownership.isOrphan(partition)
+  }
+
   /** Connects, and rejects if one of the topics is closed to this client, or is missing and not to be waited for. */
   async expectTopics(topics: readonly string[], signal: AbortSignal, role = 'topic'): Promise<void> {
     const { config } = this.cluster

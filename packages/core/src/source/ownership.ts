@@ -65,6 +65,10 @@ export class Ownership {
     return [...this.#cursors.values(), ...this.#orphans.values()]
   }
 
+  isOrphan(partition: TopicPartition): boolean {
+    return this.#orphans.has(partitionName(partition))
+  }
+
   /** `timeoutMs` bounds each wait for the cluster. If it passes, none of `partitions` is held. */
   assigned(partitions: readonly TopicPartition[], obsolete: AbortSignal, timeoutMs = Infinity): Promise<void> {
     const claimed = this.#claim(partitions)
