@@ -4,6 +4,7 @@ import { KafkaError } from '@heddle/testing/protocol/kafka-errors'
 import { afterAll, describe, expect, test } from 'vitest'
 import { batchOf, encodeRequest, joinRequest, WireClient } from '../../../testing/test/wire-client.ts'
 import { rig, until } from '../../src/rig.ts'
+import { OUTLASTS_STALL_MS } from '../consumer/consumers.ts'
 
 const clients = []
 const open = () => clients[clients.push(new WireClient(rig.brokers[0])) - 1]
@@ -370,7 +371,7 @@ describe.concurrent('a group', () => {
 
   test('goes on without a member that misses the rebalance timeout', async () => {
     const group = await newGroup()
-    const [a, b] = [1, 2].map(() => group.member({ rebalanceTimeoutMs: 1500 }))
+    const [a, b] = [1, 2].map(() => group.member({ rebalanceTimeoutMs: OUTLASTS_STALL_MS }))
     await a.join()
     await a.sync()
     expect(await b.join()).toMatchObject({ generation: 2, leader: b.self.memberId, members: { length: 1 } })

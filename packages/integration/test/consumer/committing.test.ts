@@ -133,7 +133,7 @@ test('auto-commit replaces a commit whose reply was lost, though a seek has retu
   consumer.pause()
   await consumer.poll(0)
   await lost.reached
-  await until(async () => (await rig.committed(groupId, topic))[0] === 10n, { timeoutMs: 5000 })
+  await until(async () => (await rig.committed(groupId, topic))[0] === 10n)
 })
 
 test('close lets an unsubscribe that is under way finish its commit', async () => {
@@ -161,7 +161,7 @@ test.for([30n, 5n])('under assign, auto-commit renews a resting offset of %s wit
   await consumer.poll(0)
   await consumer.commitSync([{ ...place, offset, metadata: 'kept' }])
   const commits = proxy.record('OffsetCommit')
-  await until(() => commits.length > 2, { timeoutMs: 5000 })
+  await until(() => commits.length > 2)
   expect(await rig.committedWithMetadata(groupId, topic)).toEqual([{ offset, metadata: 'kept' }])
 })
 
@@ -186,28 +186,29 @@ test.for(['close', 'a renewal'])('under assign, a commit that waits its turn sur
 test.for([
   ['assign', 'HEDDLE_COMMIT_FAILED'],
   ['subscribe', 'HEDDLE_INVALID_STATE'],
-])(
-  'under %s, close keeps to its timeout while a commit waits for news of its topic',
-  { timeout: 15_000 },
-  async ([mode, code]) => {
-    const { topic, groupId, place } = await setUp()
-    const proxy = await startProxy()
-    const consumer = openConsumer({ groupId, brokers: proxy.brokers, kafka: manual })
-    await consumer[mode]([mode === 'assign' ? place : topic])
-    await pollUntil(consumer, 10)
-    proxy.hold('Fetch')
-    await sleep(100)
-    const held = proxy.hold('Metadata')
-    // The wait's own timer never fires, so only the timeout of `close` can end it.
-    vi.useFakeTimers({ toFake: ['setTimeout'] })
-    onTestFinished(() => void vi.useRealTimers())
-    const committed = consumer.commitSync().catch((error) => error)
-    await held.reached
-    vi.useRealTimers()
-    await consumer.close({ timeoutMs: 50 })
-    expect(await committed).toMatchObject({ code })
-  },
-)
+])('under %s, close keeps to its timeout while a commit waits for news of its topic', async ([mode, code]) => {
+  const { topic, groupId, place } = await setUp()
+  const proxy = await startProxy()
+  const consumer = openConsumer({
+    groupId,
+    brokers: proxy.brokers,
+    kafka: { ...manual, 'request.timeout.ms': 600_000 },
+  })
+  await consumer[mode]([mode === 'assign' ? place : topic])
+  await pollUntil(consumer, 10)
+  await proxy.hold('Fetch').reached
+  // A fetch reply vouches for its topic for 25 ms, and the last one has now been read.
+  await sleep(100)
+  const held = proxy.hold('Metadata')
+  // The wait's own timer never fires, so only the timeout of `close` can end it.
+  vi.useFakeTimers({ toFake: ['setTimeout'] })
+  onTestFinished(() => void vi.useRealTimers())
+  const committed = consumer.commitSync().catch((error) => error)
+  await held.reached
+  vi.useRealTimers()
+  await consumer.close({ timeoutMs: 50 })
+  expect(await committed).toMatchObject({ code })
+})
 
 test('records in hand can be committed by hand after `assign` has moved on from their partition', async () => {
   const { topic, groupId, place } = await setUp(2)
@@ -322,6 +323,8 @@ test.for(['ApiVersions', 'JoinGroup', 'SyncGroup', 'OffsetFetch', 'ListOffsets',
     const subscribing = consumer.subscribe([topic]).catch(({ code }) => code)
     const polling = consumer.poll(60_000).then((records) => records.length)
     await held.reached
+    // The start position may be committed before the first fetch is answered.
+    if (api === 'OffsetCommit') await polling
     await Promise.all([consumer.close({ timeoutMs: 300 }), consumer.close()])
     expect(await subscribing).toBe(api === 'ApiVersions' ? 'HEDDLE_INVALID_STATE' : undefined)
     expect(await polling).toBe(api === 'OffsetCommit' ? 30 : 0)

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { Consumer, DeserializationError, json } from 'heddle'
 import { describe, expect, test } from 'vitest'
 import { freePort, rig, startNode, until } from '../../src/rig.ts'
-import { inPartition, numbered, openConsumer, pollUntil, values } from './consumers.ts'
+import { inPartition, numbered, OUTLASTS_STALL_MS, openConsumer, pollUntil, values } from './consumers.ts'
 
 async function filledTopic(texts: readonly string[]) {
   const topic = await rig.createTopic(1)
@@ -135,7 +135,8 @@ test('pausing and resuming at random with a full buffer delivers each record onc
 
 test.for([
   ['sync', json<number>()],
-  ['async', { deserialize: async (bytes: Buffer | null) => JSON.parse(await sleep(Math.random() * 5, `${bytes}`)) }],
+  // The first record settles last.
+  ['async', { deserialize: async (bytes) => JSON.parse(await sleep(`${bytes}` === '0' ? 10 : 1, `${bytes}`)) }],
 ] as const)('a record that a %s deserializer refuses is named, and can be stepped over', async ([, value]) => {
   const place = await filledTopic(['0', '1', '{', '3'])
   const consumer = openConsumer<number | null>({ value })
@@ -199,6 +200,7 @@ test('interceptors see polls and commits in order, and one that throws changes n
     throw new Error('broken')
   }
   const consumer = openConsumer({
+    kafka: { 'auto.commit.interval.ms': 600_000 },
     interceptors: [
       { onConsume: broken, onCommit: broken },
       { onConsume: (records) => records.filter(({ offset }) => offset % 2n === 0n) },
@@ -251,7 +253,7 @@ test('misuse gets a coded error that names the cause', async () => {
 
 test('no broker at start is an error that names the address', async () => {
   const brokers = [`127.0.0.1:${await freePort()}`]
-  const consumer = openConsumer({ brokers, kafka: { 'default.api.timeout.ms': 500 } })
+  const consumer = openConsumer({ brokers, kafka: { 'default.api.timeout.ms': OUTLASTS_STALL_MS } })
   await expect(consumer.subscribe(['orders'])).rejects.toMatchObject({
     code: 'HEDDLE_BROKER_UNREACHABLE',
     message: expect.stringContaining(`ECONNREFUSED ${brokers[0]}`),

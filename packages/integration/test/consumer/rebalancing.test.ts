@@ -4,15 +4,14 @@ import { expect, test } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
 import { inPartition, openConsumer, pollUntil } from './consumers.ts'
 
-/** A member that owns both partitions of a topic, and a way to start a rebalance that takes one of them. */
-async function soleOwner(texts: readonly string[], options = {}, listener = {}) {
+/** The first member for a topic of two partitions, and a way to start a rebalance that takes one of them. */
+async function firstMember(texts: readonly string[], options = {}, listener = {}) {
   const [topic, groupId] = [await rig.createTopic(2), rig.name('group')]
   await rig.produce(topic, [...inPartition(0, texts), ...inPartition(1, texts)])
   const consumer = openConsumer({ groupId, ...options })
   await consumer.subscribe([topic], listener)
-  await until(() => consumer.assignment().length === 2)
   const addMember = async () => {
-    const other = openConsumer({ groupId, ...options })
+    const other = openConsumer({ groupId })
     await other.subscribe([topic])
     await until(() => other.groupMetadata().state === 'stable')
   }
@@ -20,7 +19,7 @@ async function soleOwner(texts: readonly string[], options = {}, listener = {}) 
 }
 
 test('a rebalance waits for the next poll after one that threw, so that the bad record can be stepped over', async () => {
-  const { consumer, addMember } = await soleOwner(['{'], { value: json() })
+  const { consumer, addMember } = await firstMember(['{'], { value: json() })
   const error = await consumer.poll(30_000).catch((thrown) => thrown)
   await addMember()
   await sleep(300)
@@ -37,8 +36,8 @@ test('onPartitionsRevoked runs within a poll, even one that is empty and times o
     await sleep(200)
     events.push('revoked')
   }
-  const { consumer, addMember } = await soleOwner([], {}, { onPartitionsRevoked })
-  await consumer.poll(0)
+  const { consumer, addMember } = await firstMember([], {}, { onPartitionsRevoked })
+  await pollUntil(consumer, () => consumer.assignment().length === 2)
   await addMember()
   await sleep(300)
   do {
@@ -51,7 +50,7 @@ test('onPartitionsRevoked runs within a poll, even one that is empty and times o
 
 test('the listener hears once of each partition when the caller stays away from a rebalance for too long', async () => {
   const lost: number[] = []
-  const { consumer, addMember } = await soleOwner(
+  const { consumer, addMember } = await firstMember(
     ['a'],
     { kafka: { 'max.poll.interval.ms': 4000, 'heartbeat.interval.ms': 20 } },
     { onPartitionsLost: (partitions) => lost.push(...partitions.map(({ partition }) => partition)) },
@@ -63,7 +62,8 @@ test('the listener hears once of each partition when the caller stays away from 
 })
 
 test('an error of the listener during unsubscribe comes out of that call, and not out of a later poll', async () => {
-  const { consumer } = await soleOwner(['a'], {}, { onPartitionsRevoked: () => Promise.reject(new Error('oops')) })
+  const { consumer } = await firstMember(['a'], {}, { onPartitionsRevoked: () => Promise.reject(new Error('oops')) })
+  await until(() => consumer.assignment().length === 2)
   const partitions = consumer.assignment()
   await expect(consumer.unsubscribe()).rejects.toMatchObject({ code: 'HEDDLE_LISTENER_FAILED' })
   await consumer.assign(partitions)
@@ -76,7 +76,8 @@ test.for(['close', 'unsubscribe'])('onPartitionsRevoked may await %s', async (me
     await consumer[method]()
     left.push(...partitions.map(({ partition }) => partition))
   }
-  const { consumer, addMember } = await soleOwner([], {}, { onPartitionsRevoked })
+  const { consumer, addMember } = await firstMember([], {}, { onPartitionsRevoked })
+  await until(() => consumer.assignment().length === 2)
   const abandoned = new AbortController()
   const polled = consumer.poll(Infinity, abandoned).catch(() => {})
   await addMember()

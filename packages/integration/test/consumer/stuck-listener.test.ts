@@ -22,7 +22,7 @@ async function stuckAfterDeletion(kafka = {}) {
 test('a listener that is stuck on a deleted topic holds back new partitions only until its deadline', async () => {
   const { consumer, deleted } = await stuckAfterDeletion({ 'max.poll.interval.ms': 3000 })
   const filled = rig.createTopic(1, {}, deleted).then(() => rig.produce(deleted, ['new']))
-  expect(values(await pollUntil(consumer, 1, 15_000))).toEqual(['new'])
+  expect(values(await pollUntil(consumer, 1))).toEqual(['new'])
   await filled
   expect(consumer.logs.map(({ message }) => message)).toContainEqual(expect.stringContaining('The deadline passed'))
 })
@@ -51,7 +51,7 @@ test('a listener that is stuck on a topic made again holds back the next only un
       await until(() => consumer.assignment().length === 2)
     }
   }
-  const [records] = await Promise.all([pollUntil(consumer, 1, 20_000), remake()])
+  const [records] = await Promise.all([pollUntil(consumer, 1), remake()])
   expect(values(records)).toEqual([topics[1]])
 })
 
@@ -66,5 +66,5 @@ test('an onPartitionsAssigned that passes its deadline still seeks before any re
       seek(partition, 1n)
     },
   })
-  expect(values(await pollUntil(consumer, 1, 15_000))).toEqual(['new'])
+  expect(values(await pollUntil(consumer, 1))).toEqual(['new'])
 })

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { AclOperations, AclPermissionTypes, ResourcePatternTypes, ResourceTypes } from '@platformatic/kafka'
 import { beforeAll, expect, test } from 'vitest'
 import { ClusterClient, startKafka, until } from '../../src/rig.ts'
-import { openConsumer, pollUntil, values } from '../consumer/consumers.ts'
+import { OUTLASTS_STALL_MS, openConsumer, pollUntil, values } from '../consumer/consumers.ts'
 import { hasConsumerProtocol } from '../group/members.ts'
 
 let kafka: Awaited<ReturnType<typeof startKafka>>
@@ -62,7 +62,7 @@ test.for(hasConsumerProtocol ? ['classic', 'consumer'] : ['classic'])(
     const { topic, consumer } = await reading({
       'group.protocol': protocol,
       'metadata.max.age.ms': 100,
-      'session.timeout.ms': 2000,
+      'session.timeout.ms': OUTLASTS_STALL_MS,
     })
     await consumer.commitSync()
     const waitingFor = () => consumer.groupMetadata().waitingFor
@@ -71,7 +71,7 @@ test.for(hasConsumerProtocol ? ['classic', 'consumer'] : ['classic'])(
     const allow = await deny(topic, AclOperations.DESCRIBE)
     await until(() => poll().then(() => waitingFor()?.includes(topic)))
     // Spans several metadata replies, and outlasts a session whose heartbeats are refused.
-    await sleep(3000)
+    await sleep(OUTLASTS_STALL_MS + 1000)
     await until(() => poll().then(() => waitingFor()?.includes(topic)))
     expect(waitingFor()).toBe(`Kafka to describe the topic "${topic}": TOPIC_AUTHORIZATION_FAILED (29)`)
 

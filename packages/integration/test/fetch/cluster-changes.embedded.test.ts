@@ -6,7 +6,14 @@ import type { ConsumerOptions } from 'heddle'
 import { expect, onTestFinished, test } from 'vitest'
 import { z } from 'zod'
 import { until } from '../../src/rig.ts'
-import { numbered, openConsumer, pollUntil, type TestConsumer, values } from '../consumer/consumers.ts'
+import {
+  numbered,
+  OUTLASTS_STALL_MS,
+  openConsumer,
+  pollUntil,
+  type TestConsumer,
+  values,
+} from '../consumer/consumers.ts'
 
 const place = { topic: 'orders', partition: 0 }
 
@@ -133,7 +140,7 @@ test('a refusal to authorize is reported while it lasts, and reading then goes o
   const { broker, consumer, produce } = await reading({}, { 'fetch.max.wait.ms': 20 })
   const refusal = broker.faults.fail({ api: 'Fetch', times: Infinity }, 'TOPIC_AUTHORIZATION_FAILED')
   await expect(consumer.poll(30_000)).rejects.toMatchObject({ code: 'HEDDLE_AUTHORIZATION' })
-  await until(() => refusal.hits.length >= 6, { timeoutMs: 5000 })
+  await until(() => refusal.hits.length >= 6)
   refusal.remove()
   await until(() => consumer.poll(0).catch(() => undefined))
   produce(['allowed'])
@@ -163,13 +170,16 @@ test('an unknown error code is retried, and named if it lasts', async () => {
 
 test('a throttled connection sends nothing until the time is up', async () => {
   const { broker, consumer, produce } = await reading({}, { 'fetch.max.wait.ms': 20 })
-  const throttled = broker.faults.alter('Fetch', (reply) => Object.assign(reply, { throttleTimeMs: 1000 }))
-  await throttled.reached()
+  const throttle = (throttleTimeMs: number) =>
+    broker.faults.alter('Fetch', (reply) => Object.assign(reply, { throttleTimeMs })).reached()
+  await throttle(300)
+  produce(['later'])
+  expect(values(await pollUntil(consumer, 1))).toEqual(['later'])
+
+  await throttle(600_000)
   const fetches = broker.faults.watch('Fetch')
   await sleep(300)
   expect(fetches.hits).toHaveLength(0)
-  produce(['later'])
-  expect(values(await pollUntil(consumer, 1))).toEqual(['later'])
 })
 
 test('a follower that is out of range sends the reader back to the leader, with no reset', async () => {
@@ -230,27 +240,36 @@ test('a starting broker, which lists no brokers and no topics, does not make kno
 })
 
 test('under latest, an added partition is read from its first record, however long the offsets take to load', async () => {
-  const kafka = { 'auto.offset.reset': 'latest', 'default.api.timeout.ms': 1000 } as const
+  const kafka = { 'auto.offset.reset': 'latest', 'default.api.timeout.ms': OUTLASTS_STALL_MS } as const
   const { broker, open } = await setUp({ topics: { orders: 2 } }, kafka)
   const consumer = open()
   await consumer.commitSync([{ ...place, offset: 0n }])
   broker.produce('orders', [{ partition: 1, value: 'early' }])
   // The first read is for the assigned partitions, and the second for the whole topic.
   let reads = 0
-  broker.faults.fail({ api: 'OffsetFetch', when: () => ++reads > 1, times: 10 }, 'UNSTABLE_OFFSET_COMMIT')
+  const unstable = broker.faults.fail(
+    { api: 'OffsetFetch', when: () => ++reads > 1, times: Infinity },
+    'UNSTABLE_OFFSET_COMMIT',
+  )
   await consumer.subscribe(['orders'])
+  await unstable.reached()
+  await sleep(OUTLASTS_STALL_MS + 500)
+  unstable.remove()
   expect(values(await pollUntil(consumer, 1))).toEqual(['early'])
 })
 
 test("assign gives up on the group's offsets by default.api.timeout.ms, and can be called again", async () => {
-  const { broker, open, produce } = await setUp({ topics: { orders: 2 } }, { 'default.api.timeout.ms': 1000 })
+  const { broker, open, produce } = await setUp(
+    { topics: { orders: 2 } },
+    { 'default.api.timeout.ms': OUTLASTS_STALL_MS },
+  )
   const both = [place, { ...place, partition: 1 }]
   const consumer = open()
   await consumer.assign([place])
   const loading = broker.faults.fail({ api: 'OffsetFetch', times: Infinity }, 'COORDINATOR_LOAD_IN_PROGRESS')
   await expect(consumer.assign(both)).rejects.toMatchObject({
     code: 'HEDDLE_REQUEST_TIMEOUT',
-    message: expect.stringMatching(/"billing" in 1000 ms: COORDINATOR_LOAD_IN_PROGRESS/),
+    message: expect.stringMatching(`"billing" in ${OUTLASTS_STALL_MS} ms: COORDINATOR_LOAD_IN_PROGRESS`),
   })
   expect(consumer.assignment()).toEqual([place])
   loading.remove()
@@ -335,7 +354,7 @@ test('after assign, records that were in hand while their topic seemed deleted c
 })
 
 test('assign does not wait behind a topic that seemed deleted and whose offsets cannot be loaded', async () => {
-  const { broker, open } = await setUp({ topics: { orders: 2 } }, { 'default.api.timeout.ms': 1000 })
+  const { broker, open } = await setUp({ topics: { orders: 2 } }, { 'default.api.timeout.ms': OUTLASTS_STALL_MS })
   const consumer = open()
   await consumer.assign([place])
   let reads = 0
@@ -345,4 +364,4 @@ test('assign does not wait behind a topic that seemed deleted and whose offsets 
   await until(() => reads > 0)
   const assigned = consumer.assign([place, { ...place, partition: 1 }])
   await expect(assigned).rejects.toMatchObject({ code: 'HEDDLE_REQUEST_TIMEOUT' })
-}, 20_000)
+})

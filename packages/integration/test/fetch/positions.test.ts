@@ -59,7 +59,7 @@ test('under latest, an assigned partition that does not exist yet is read from i
   await consumer.assign([{ topic, partition: 1 }])
   await rig.addPartitions(topic, 2)
   await rig.produce(topic, inPartition(1, ['early']))
-  expect(values(await pollUntil(consumer, 1, 10_000))).toEqual(['early'])
+  expect(values(await pollUntil(consumer, 1))).toEqual(['early'])
 })
 
 test('members that start a group together at latest read no history', async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { rig, startProxy, until } from '../../src/rig.ts'
-import { inPartition, numbered, openConsumer, pollUntil, values } from '../consumer/consumers.ts'
+import { inPartition, numbered, OUTLASTS_STALL_MS, openConsumer, pollUntil, values } from '../consumer/consumers.ts'
 
 const both = (topic: string) => [0, 1].map((partition) => ({ topic, partition }))
 const ofPartition = <T extends { partition: number }>(records: T[], wanted: number) =>
@@ -88,15 +88,15 @@ test.for(['cut', 'drop'] as const)('delivery resumes after the network does "%s"
 test('an outage longer than every timeout is logged, and heals by itself', async () => {
   const topic = await rig.createTopic(1)
   const proxy = await startProxy()
-  const kafka = { 'default.api.timeout.ms': 2000, 'request.timeout.ms': 2000, 'session.timeout.ms': 2000 }
+  const kafka = { 'default.api.timeout.ms': OUTLASTS_STALL_MS, 'request.timeout.ms': 2000, 'session.timeout.ms': 2000 }
   const consumer = openConsumer({ brokers: proxy.brokers, kafka })
   await consumer.subscribe([topic])
   await pollUntil(consumer, () => consumer.assignment().length === 1)
   proxy.refusing = true
   proxy.cutConnections()
   await rig.produce(topic, ['during'])
-  expect(await consumer.poll(3000)).toEqual([])
-  expect(consumer.logs.some(({ message }) => message.startsWith('No broker answers'))).toBe(true)
+  expect(await consumer.poll(OUTLASTS_STALL_MS + 1000)).toEqual([])
+  await until(() => consumer.logs.some(({ message }) => message.startsWith('No broker answers')))
   proxy.refusing = false
   expect(values(await pollUntil(consumer, 1))).toEqual(['during'])
 })

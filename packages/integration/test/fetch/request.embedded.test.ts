@@ -2,6 +2,14 @@ import { expect, onTestFinished, test } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
 import { openConsumer, pollUntil, values } from '../consumer/consumers.ts'
 
+/** Keeps back the client's next fetch that would wait this long. */
+function holdFetch(clientId: string, maxWaitMs: number) {
+  const when = ({ request }) => request.maxWaitMs === maxWaitMs
+  const held = rig.embedded.faults.hold({ api: 'Fetch', clientId, when }, 'request')
+  onTestFinished(() => held.remove())
+  return held
+}
+
 test.for([
   [{}, 1],
   [{ 'fetch.min.bytes': 4321 }, 4321],
@@ -25,10 +33,12 @@ test('a partition that was added during a long poll joins the next one once it i
   const consumer = openConsumer({ kafka: { 'client.id': clientId } })
   const [first, second] = [0, 1].map((partition) => ({ topic, partition }))
   const waits = () => fetches.hits.map(({ request }) => request.maxWaitMs)
+  const long = holdFetch(clientId, 500)
   await consumer.assign([first])
-  await until(() => waits().includes(500))
+  await long.reached()
   await consumer.assign([first, second])
   await until(() => waits().includes(100))
+  long.remove()
   await until(() => waits().slice(-2).join() === '500,500')
 
   await rig.produce(topic, [{ value: 'late', partition: 1 }])
@@ -38,17 +48,14 @@ test('a partition that was added during a long poll joins the next one once it i
 test('a record that answers both the long poll and the fetch that it took over from is returned once', async () => {
   const topic = await rig.createTopic(2)
   const clientId = rig.name('client')
-  const { faults } = rig.embedded
-  const waiting = (ms) => ({ api: 'Fetch' as const, clientId, when: ({ request }) => request.maxWaitMs === ms })
-  const long = faults.watch({ ...waiting(500), times: 1 })
-  const brief = faults.hold(waiting(100), 'request')
-  onTestFinished(() => brief.remove())
+  const [long, brief] = [holdFetch(clientId, 500), holdFetch(clientId, 100)]
   const consumer = openConsumer({ kafka: { 'client.id': clientId, 'request.timeout.ms': 600_000 } })
   const [first, second] = [0, 1].map((partition) => ({ topic, partition }))
   await consumer.assign([first])
   await long.reached()
   await consumer.assign([first, second])
   await brief.reached()
+  long.remove()
 
   await rig.produce(topic, [{ value: 'twice', partition: 1 }])
   expect(values(await pollUntil(consumer, 1))).toEqual(['twice'])

@@ -49,14 +49,14 @@ test.for([
   await rig.produce(topic, texts)
   const consumer = openConsumer({ brokers: await slowLink({ breaksOff }), kafka: { 'request.timeout.ms': 1000 } })
   await consumer.assign([{ topic, partition: 0 }])
-  expect(values(await pollUntil(consumer, 5, 20_000))).toEqual(texts)
+  expect(values(await pollUntil(consumer, 5))).toEqual(texts)
 })
 
 test('an application that blocks the thread for longer than connecting may take still reads and commits', async () => {
   const topic = await rig.createTopic(1)
   await rig.produce(topic, ['a'])
   const groupId = rig.name('group')
-  const kafka = { 'socket.connection.setup.timeout.ms': 100, 'default.api.timeout.ms': 15_000 }
+  const kafka = { 'socket.connection.setup.timeout.ms': 100 }
   const consumer = openConsumer({ groupId, kafka })
   const blocking = setInterval(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 110))
   try {

@@ -2,7 +2,8 @@ import { KafkaCode } from '@heddle/core/cluster/kafka-error'
 import { startBroker } from '@heddle/testing'
 import { expect, type TestContext, test } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
-import { Member, newGroup } from './members.ts'
+import { OUTLASTS_STALL_MS } from '../consumer/consumers.ts'
+import { Member, newGroup, SESSION_MS } from './members.ts'
 
 type Api = 'FindCoordinator' | 'JoinGroup' | 'SyncGroup' | 'Heartbeat' | 'OffsetCommit' | 'OffsetFetch'
 type Code = keyof typeof KafkaCode
@@ -111,12 +112,14 @@ test.concurrent('a partition left out of an offsets reply is asked for again, no
 })
 
 test.concurrent('a commit that keeps failing gives up by default.api.timeout.ms, and says why', async (test) => {
-  const group = await newGroup(test, 1, { kafka: { 'default.api.timeout.ms': 1500, 'enable.auto.commit': false } })
+  const group = await newGroup(test, 1, {
+    kafka: { 'default.api.timeout.ms': OUTLASTS_STALL_MS, 'enable.auto.commit': false },
+  })
   const member = await group.join()
   await group.shared([member])
   faults.fail({ api: 'OffsetCommit', clientId: member.clientId, times: Infinity }, 'COORDINATOR_LOAD_IN_PROGRESS')
   const commit = member.consumer.commitSync([{ topic: group.topic, partition: 0, offset: 1n }])
-  await expect(commit).rejects.toThrow(/1500 ms: COORDINATOR_LOAD_IN_PROGRESS/)
+  await expect(commit).rejects.toThrow(`${OUTLASTS_STALL_MS} ms: COORDINATOR_LOAD_IN_PROGRESS`)
 })
 
 test.concurrent('a broker without KIP-848 gets the classic protocol, with a warning', async (test) => {
@@ -149,7 +152,9 @@ test.concurrent('a member whose coordinator goes silent asks another broker for 
   const broker = await startBroker({ nodes: 3, topics: { orders: 1 } })
   test.onTestFinished(() => broker.close())
   broker.moveCoordinator('billing', { nodeId: 1 })
-  const member = new Member('billing', { brokers: broker.brokers.slice(0, 1) })
+  // Half of the session goes by before the silence is noticed.
+  const kafka = { 'session.timeout.ms': 2 * SESSION_MS }
+  const member = new Member('billing', { brokers: broker.brokers.slice(0, 1), kafka })
   test.onTestFinished(() => member.stop(1000))
   await member.start(['orders'])
   await until(() => member.status.settled)

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { Consumer } from 'heddle'
 import { expect, test } from 'vitest'
 import { rig, startNode, startProxy, until } from '../../src/rig.ts'
-import { newGroup } from './members.ts'
+import { newGroup, SESSION_MS } from './members.ts'
 
 const manual = { 'enable.auto.commit': false }
 
@@ -53,13 +53,11 @@ test.concurrent('a second member that joins and leaves 30 times leaves no record
 })
 
 test.concurrent('a long fetch wait on a quiet topic causes no rebalance, and holds up no commit', async (test) => {
-  const group = await newGroup(test, 1, {
-    kafka: { ...manual, 'fetch.max.wait.ms': 25_000, 'session.timeout.ms': 2500 },
-  })
+  const group = await newGroup(test, 1, { kafka: { ...manual, 'fetch.max.wait.ms': 25_000 } })
   const member = await group.join()
   await group.shared([member])
   const { generation } = member.status
-  await sleep(4000)
+  await sleep(SESSION_MS + 1500)
   await group.send(1)
   await group.repeats()
   expect(await Promise.race([member.consumer.commitSync(), sleep(10_000, 'late', { ref: false })])).toBeUndefined()
@@ -68,10 +66,11 @@ test.concurrent('a long fetch wait on a quiet topic causes no rebalance, and hol
 })
 
 test.concurrent('a listener that outlasts the session keeps its member in the group, and its commit lands', async (test) => {
-  const group = await newGroup(test, 2, { kafka: { ...manual, 'session.timeout.ms': 2500 } })
+  const group = await newGroup(test, 2, { kafka: manual })
   const slow = await group.join({
     listener: {
-      onPartitionsRevoked: (_, { commitSync }) => (slow.events.length === 2 ? sleep(3500).then(() => commitSync()) : 0),
+      onPartitionsRevoked: (_, { commitSync }) =>
+        slow.events.length === 2 ? sleep(SESSION_MS + 1000).then(() => commitSync()) : 0,
     },
   })
   await group.send(10)
@@ -135,6 +134,8 @@ test.concurrent('the committed offset never falls when commits are delayed and t
     if (++count === 200) break
   }
   await rig.caughtUp(group.groupId, group.topic)
+  // The broker stores the last commit before its reply is counted here.
+  await consumer.commitSync()
   expect(stored.length).toBeGreaterThan(2)
   for (let partition = 0; partition < 8; partition++) {
     const history = stored.map((offsets) => Number(offsets[partition]))
@@ -144,7 +145,7 @@ test.concurrent('the committed offset never falls when commits are delayed and t
 
 test.concurrent('a member that is cut off reports its partitions lost after a session, then comes back', async (test) => {
   const proxy = await startProxy({ test })
-  const group = await newGroup(test, 2, { brokers: proxy.brokers, kafka: { 'session.timeout.ms': 2500 } })
+  const group = await newGroup(test, 2, { brokers: proxy.brokers })
   const member = await group.join()
   await group.shared([member])
   const silence = proxy.drop('*', { on: 'request' })
@@ -158,7 +159,8 @@ test.concurrent('a member that is cut off reports its partitions lost after a se
 
 test.concurrent('a heartbeat connection that goes silent is replaced within the session', async (test) => {
   const proxy = await startProxy({ test })
-  const group = await newGroup(test, 1, { brokers: proxy.brokers, kafka: { 'session.timeout.ms': 5000 } })
+  // Half of the session goes by before the silence is noticed.
+  const group = await newGroup(test, 1, { brokers: proxy.brokers, kafka: { 'session.timeout.ms': 2 * SESSION_MS } })
   const member = await group.join()
   await group.shared([member])
   const { generation } = member.status

@@ -5,7 +5,10 @@ import { rig, until } from '../../src/rig.ts'
 
 export const hasConsumerProtocol = rig.kind === 'kafka' && !DEFAULT_KAFKA_VERSION.startsWith('3.')
 
-const quick = { 'session.timeout.ms': 6000, 'heartbeat.interval.ms': 200, 'metadata.max.age.ms': 300 }
+/** A stall of a busy machine may take half of it. */
+export const SESSION_MS = 6000
+
+const quick = { 'session.timeout.ms': SESSION_MS, 'heartbeat.interval.ms': 200, 'metadata.max.age.ms': 300 }
 
 export interface MemberOptions {
   topics?: readonly string[] | RegExp

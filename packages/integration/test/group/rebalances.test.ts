@@ -119,8 +119,11 @@ describe.concurrent.each(protocols)('under the %s protocol', (protocol) => {
   })
 
   test('a caller that stops polling leaves the group, and joins again with its next poll', async (test) => {
-    const group = await newGroup(test, 2, { kafka: { ...common.kafka, 'max.poll.interval.ms': 2000 } })
-    const [idle, other] = [await group.join(), await group.join()]
+    const group = await newGroup(test, 2, common)
+    // The interval is also the time that a rebalance allows, so the member that has to give way keeps the default.
+    const other = await group.join()
+    await group.shared([other])
+    const idle = await group.join({ kafka: { 'max.poll.interval.ms': 2000 } })
     await group.shared([idle, other])
     const held = idle.partitions()
     idle.polling = false
@@ -155,7 +158,8 @@ describe.concurrent.each(protocols)('under the %s protocol', (protocol) => {
     const proxy = await startProxy({ test })
     await group.shared([await group.join({ brokers: proxy.brokers })])
     await proxy.close()
-    const restarted = await group.join()
+    // Under KIP-848 it waits for one session of its own, which must outlast the broker's for the crashed member.
+    const restarted = await group.join({ kafka: { 'session.timeout.ms': 20_000 } })
     await until(() => restarted.failure ?? restarted.partitions().length === 1)
     expect(restarted.failure).toBeUndefined()
   })
@@ -227,6 +231,8 @@ test.concurrent('a cooperative group turns eager for a member that needs it, and
   expect(a.status.protocol).toBe('range')
   expect(a.eventsOf('lost')).toEqual([held])
   await stopLoad()
+  // A new record in each partition, which its owner reaches only after all that it reads again.
+  await group.send(6)
   const repeats = await group.repeats()
 
   const stopLoadAgain = group.load()
