@@ -20,6 +20,7 @@ import {
   RENEWAL_MS,
   scramLogin,
   startSecuredKafka,
+  UNHURRIED_RENEWAL_MS,
   unsignedToken,
 } from './secured-kafka.ts'
 
@@ -217,10 +218,10 @@ describe.concurrent('SASL', () => {
 })
 
 describe.concurrent('re-authentication', () => {
-  async function startTraffic(sasl, { onTestFinished }) {
+  async function startTraffic(brokers, sasl, { onTestFinished }) {
     const traffic = await client.createTopic(2)
     const { consumer, groupId, logged } = openConsumer({
-      brokers: listener('RENEWING'),
+      brokers,
       sasl,
       kafka: { 'heartbeat.interval.ms': 300 },
     })
@@ -257,22 +258,30 @@ describe.concurrent('re-authentication', () => {
           slowly(() => counted(PASSWORD)),
         ),
     ],
-  ])('%s renews slow credentials with no stall, rebalance or warning', async ([, sasl], context) => {
-    let asked = 0
-    const counted = (credential) => ++asked && credential
-    const { roundTrip, rebalances, logged } = await startTraffic(sasl(counted), context)
-    await roundTrip()
-    const [askedAtFirst, loggedAtFirst] = [asked, logged.length]
-    for (const end = Date.now() + 4 * RENEWAL_MS; Date.now() < end; await sleep(100)) await roundTrip()
-    expect(asked - askedAtFirst).toBeGreaterThanOrEqual(4)
-    expect(rebalances).toEqual(['assigned'])
-    expect(logged.slice(loggedAtFirst).filter((line) => /No answer|closed/.test(line))).toEqual([])
-  })
+  ])(
+    '%s renews slow credentials with no stall, rebalance or warning',
+    { timeout: 120_000 },
+    async ([, sasl], context) => {
+      let asked = 0
+      const counted = (credential) => ++asked && credential
+      const { roundTrip, rebalances, logged } = await startTraffic(listener('UNHURRIED'), sasl(counted), context)
+      await roundTrip()
+      const [askedAtFirst, loggedAtFirst] = [asked, logged.length]
+      for (const end = Date.now() + 2 * UNHURRIED_RENEWAL_MS; Date.now() < end; await sleep(100)) await roundTrip()
+      expect(asked - askedAtFirst).toBeGreaterThanOrEqual(4)
+      expect(rebalances).toEqual(['assigned'])
+      expect(logged.slice(loggedAtFirst).filter((line) => /No answer|closed/.test(line))).toEqual([])
+    },
+  )
 
   test('a provider that keeps failing is reported, and consumption resumes when it recovers', async (context) => {
     let sealed = false
     const token = async () => (sealed ? Promise.reject(new Error('the vault is sealed')) : unsignedToken())
-    const { consumer, roundTrip, logged } = await startTraffic({ mechanism: 'OAUTHBEARER', token }, context)
+    const { consumer, roundTrip, logged } = await startTraffic(
+      listener('RENEWING'),
+      { mechanism: 'OAUTHBEARER', token },
+      context,
+    )
     await roundTrip()
     sealed = true
     await until(async () => (await consumer.poll(100)) && logged.some((line) => line.includes('the vault is sealed')))

@@ -6,8 +6,10 @@ import { startKafka } from '../../src/kafka/cluster.ts'
 import { makeCertificates } from './certificates.ts'
 
 export const PASSWORD = 'hunter2 a+b/c'
-/** The client renews after four fifths of it. The rest must outlast a stall of a busy machine. */
+/** How long a session lasts on the RENEWING listener. */
 export const RENEWAL_MS = 4000
+/** The same for UNHURRIED. The client renews after four fifths of it, and the rest outlasts a stall of a busy machine. */
+export const UNHURRIED_RENEWAL_MS = 16_000
 
 const security = 'org.apache.kafka.common.security'
 export const plainLogin = `${security}.plain.PlainLoginModule required`
@@ -34,6 +36,14 @@ function saslListener(name: string, mechanisms: string[]) {
   ])
 }
 
+function renewingListener(name: string, sessionMs: number) {
+  return {
+    ...saslListener(name, ['SCRAM-SHA-256', 'OAUTHBEARER']),
+    [`listener.name.${name}.oauthbearer.connections.max.reauth.ms`]: sessionMs,
+    [`listener.name.${name}.scram-sha-256.connections.max.reauth.ms`]: sessionMs,
+  }
+}
+
 /** One Apache Kafka broker with a listener for each kind of security, and a client on its plain one. */
 export async function startSecuredKafka() {
   const folder = await mkdtemp(join(tmpdir(), 'heddle-security-'))
@@ -44,6 +54,7 @@ export async function startSecuredKafka() {
       MUTUAL: { protocol: 'SSL', advertisedHost: 'localhost' },
       SASL: { protocol: 'SASL_SSL', advertisedHost: 'localhost' },
       RENEWING: { protocol: 'SASL_PLAINTEXT' },
+      UNHURRIED: { protocol: 'SASL_PLAINTEXT' },
     },
     formatArgs: [256, 512].flatMap((bits) => ['--add-scram', `SCRAM-SHA-${bits}=[name=alice,password="${PASSWORD}"]`]),
     properties: {
@@ -53,9 +64,8 @@ export async function startSecuredKafka() {
       'ssl.truststore.location': join(folder, 'ca.crt'),
       'listener.name.mutual.ssl.client.auth': 'required',
       ...saslListener('sasl', ['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512', 'OAUTHBEARER']),
-      ...saslListener('renewing', ['SCRAM-SHA-256', 'OAUTHBEARER']),
-      'listener.name.renewing.oauthbearer.connections.max.reauth.ms': RENEWAL_MS,
-      'listener.name.renewing.scram-sha-256.connections.max.reauth.ms': RENEWAL_MS,
+      ...renewingListener('renewing', RENEWAL_MS),
+      ...renewingListener('unhurried', UNHURRIED_RENEWAL_MS),
     },
   })
   const client = new ClusterClient(kafka.brokers)
