@@ -80,12 +80,19 @@ test.each([
 
 test('a delayed request is overtaken, and lands though its sender has gone', async () => {
   const { broker, client, open } = await setUp()
-  const delayed = broker.faults.delay('Produce', 500, 'request')
+  const delayed = broker.faults.delay('Produce', 600_000, 'request')
   produce(client).catch(() => {})
   await delayed.reached()
   client.close()
   expect((await produce(open())).baseOffset).toBe(0n)
+  delayed.remove()
   expect(await broker.read('t', { count: 2 })).toHaveLength(2)
+})
+
+test('a delay ends by itself', async () => {
+  const { broker, client } = await setUp()
+  const delayed = broker.faults.delay('Produce', 50, 'request')
+  expect([(await produce(client)).errorCode, delayed.hits.length]).toEqual([0, 1])
 })
 
 test('altering a reply leaves the log alone, and altering a request changes what is done', async () => {

@@ -1,5 +1,5 @@
 import { defineHandler, json, NonRetryableError, string } from '@heddle/workers/handler/index'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { runHandler } from '../src/index.ts'
 
 const numbered = (count) => Array.from({ length: count }, (_, value) => ({ value }))
@@ -112,7 +112,10 @@ test('clean-ups are awaited after the records have run out of time', async () =>
     await new Promise(setImmediate)
     cleaned = true
   }
-  const handler = { setup: ({ defer }) => defer(cleanUp), handle: () => new Promise(() => {}) }
+  // Time passes only in the handler, so neither the set-up nor the clean-up can run out of it.
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })
+  onTestFinished(() => void vi.useRealTimers())
+  const handler = { setup: ({ defer }) => defer(cleanUp), handle: () => new Promise(() => vi.advanceTimersByTime(50)) }
   await expect(runHandler(handler, [{}], { timeoutMs: 50 })).rejects.toMatchObject({ code: 'HEDDLE_WAIT_TIMEOUT' })
   expect(cleaned).toBe(true)
 })
