@@ -96,8 +96,8 @@ export class ClassicMember extends Member {
   }
 
   protected holdsCommits(exclusive: boolean): boolean {
-    // A member that is stopping tries at once: until the slowest member has joined, its generation still counts.
-    return this.#round !== undefined && (exclusive || !this.ending || !this.#round.joining)
+    // Until the slowest member has joined, the old generation still counts. That member may be waiting for this caller.
+    return this.#round !== undefined && (exclusive || !this.#round.joining)
   }
 
   protected advance(now: number, committing: boolean): void {
