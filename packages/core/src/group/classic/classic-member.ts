@@ -31,6 +31,7 @@ export class ClassicMember extends Member {
   #round: Round | undefined
   /** Why it must join again. */
   #rejoin: string | undefined = 'starting'
+  #committing = false
   #elected: Assignor | undefined
   #joinedTopics: readonly string[] | undefined
   /** The topics for which it has already asked once to be rid of strays. */
@@ -62,6 +63,7 @@ export class ClassicMember extends Member {
     const stable = !this.#round && !this.#rejoin
     const rebalancing =
       this.#round && (this.cutOff ? 'the group coordinator to answer' : 'the group to finish rebalancing')
+    const heldUp = this.#rejoin && this.#committing ? 'a commit to end, to join the group again' : undefined
     return {
       state: stable ? 'stable' : this.memberId === '' && !this.#previous ? 'connecting' : 'joining',
       settled: stable && !this.ending && this.holdings.idle && now >= this.#followUpUntil,
@@ -75,6 +77,7 @@ export class ClassicMember extends Member {
         this.heartbeats.trouble ??
         this.listenerTrouble ??
         rebalancing ??
+        heldUp ??
         this.topics.waitingFor,
     }
   }
@@ -101,6 +104,7 @@ export class ClassicMember extends Member {
   }
 
   protected advance(now: number, committing: boolean): void {
+    this.#committing = committing
     // While a join is pending the session is safe. Heartbeats then only tell a member with partitions if it is cut off.
     const needsHeartbeats = this.generation >= 0 && (!this.#round?.joining || this.holdings.any)
     if (needsHeartbeats && this.heartbeats.ready(now)) this.#sendHeartbeat(now)
