@@ -1,6 +1,7 @@
 import { Cluster } from '@heddle/core/cluster/cluster'
 import type { TopicMetadata } from '@heddle/core/cluster/cluster-view'
-import { KafkaCode, KafkaError } from '@heddle/core/cluster/kafka-error'
+import { isTransient, KafkaCode, KafkaError } from '@heddle/core/cluster/kafka-error'
+import { firstSuccess } from '@heddle/core/cluster/retry'
 import {
   type ClientConfig,
   clientOptionsShape,
@@ -14,6 +15,9 @@ import { processorOptions } from '@heddle/workers/options'
 import { createTopicsV5 } from '@platformatic/kafka/apis'
 import { z } from 'zod'
 import type { UncheckedOptions } from './options/config-file.ts'
+
+/** How long one broker may take to create a topic before the next is asked as well. */
+const CREATE_PATIENCE_MS = 3000
 
 /** One `--config` file serves every command, so the processor's options are allowed here, and have no effect. */
 export function clientConfig(options: UncheckedOptions): ClientConfig {
@@ -55,6 +59,10 @@ export async function requireTopic(cluster: Cluster, name: string): Promise<Topi
   return topic
 }
 
+export function partitionsOf({ name, partitions }: TopicMetadata): TopicPartition[] {
+  return partitions.map((_, partition) => ({ topic: name, partition }))
+}
+
 export interface LogRange extends TopicPartition {
   readonly start: bigint
   /** The next offset to be written, or the last stable one under `read_committed`. */
@@ -63,12 +71,9 @@ export interface LogRange extends TopicPartition {
 
 export async function logRanges(
   cluster: Cluster,
-  topics: readonly TopicMetadata[],
+  partitions: readonly TopicPartition[],
   from: OffsetTarget = 'earliest',
 ): Promise<LogRange[]> {
-  const partitions = topics.flatMap(({ name, partitions }) =>
-    partitions.map((_, partition) => ({ topic: name, partition })),
-  )
   const starts = await listOffsets(cluster, partitions, () => from)
   const ends = await listOffsets(cluster, partitions, () => 'latest')
   return partitions.map((partition, index) => ({
@@ -89,15 +94,16 @@ export async function createTopic(
   const configs = Object.entries(settings).map(([setting, value]) => ({ name: setting, value }))
   const topic = { name, numPartitions: partitions, replicationFactor: -1, assignments: [], configs }
   return cluster.retry(action, async (signal) => {
-    // Under ZooKeeper, only the broker that is the controller accepts this request.
-    for (const nodeId of [...cluster.view.brokers.keys()]) {
+    const attempts = [...cluster.view.brokers.keys()].map((nodeId) => async () => {
       const reply = await cluster
         .channel(nodeId, 'admin')
         .request([createTopicsV5.api], [[topic], 20_000, false], { signal })
       const { errorCode, errorMessage } = reply.topics[0]!
-      if (errorCode === KafkaCode.NONE || errorCode === KafkaCode.TOPIC_ALREADY_EXISTS) break
-      if (errorCode !== KafkaCode.NOT_CONTROLLER) throw new KafkaError(errorCode, action, errorMessage)
-    }
+      if (errorCode !== KafkaCode.NONE && errorCode !== KafkaCode.TOPIC_ALREADY_EXISTS)
+        throw new KafkaError(errorCode, action, errorMessage)
+    })
+    // A listed broker may be down, and under ZooKeeper only the one that is the controller accepts this request.
+    await firstSuccess(attempts, isTransient, CREATE_PATIENCE_MS)
     const created = await findTopic(cluster, name)
     if (created === undefined) throw new KafkaError(KafkaCode.UNKNOWN_TOPIC_OR_PARTITION, action)
     return created

@@ -12,8 +12,8 @@ export interface DeadLetter {
   readonly origin: DeadLetterInfo
   /** Round trips before this failure. */
   readonly replays: number
-  /** Whether this dead letter has been resent. */
-  readonly replayed: boolean
+  /** Whether this dead letter has been resent, or null if the ledger may not be read. */
+  readonly replayed: boolean | null
 }
 
 export interface Filters {
@@ -27,7 +27,7 @@ export interface Filters {
   id?: OffsetRange[]
 }
 
-export function toDeadLetter(record: KafkaRecord, replayed: boolean): DeadLetter {
+export function toDeadLetter(record: KafkaRecord, replayed: boolean | null): DeadLetter {
   const replays = Number(record.headers.get(REPLAYS_HEADER)?.toString())
   return {
     id: `${record.partition}:${record.offset}`,

@@ -3,8 +3,9 @@ import type { TopicMetadata } from '@heddle/core/cluster/cluster-view'
 import { invalidOption } from '@heddle/core/config/parse-options'
 import type { KafkaRecord } from '@heddle/core/records/record'
 import { abortable } from '@heddle/core/waits'
-import { createTopic, findTopic, logRanges } from '../connection.ts'
+import { createTopic, findTopic, logRanges, partitionsOf } from '../connection.ts'
 import type { RecordWriter } from '../record-writer.ts'
+import { explained, lacksPermission } from '../terminal/explained.ts'
 import { toJson } from '../terminal/format.ts'
 import { cleanupPolicy } from './cleanup-policy.ts'
 import { readRanges } from './read-ranges.ts'
@@ -21,12 +22,19 @@ export class Ledger {
   /** Undefined if nothing has been replayed yet. */
   readonly #topic: TopicMetadata | undefined
 
-  static async find(
+  /** Finds the ledger of `deadLetters`, and reads what it holds about them. */
+  static async load(
     cluster: Cluster,
     deadLetters: TopicMetadata,
     name = `${deadLetters.name}.replayed`,
-  ): Promise<Ledger> {
-    return new Ledger(cluster, deadLetters, name, await findTopic(cluster, name))
+    stop?: AbortSignal,
+  ): Promise<{ ledger: Ledger; replayed: ReplayedOffsets }> {
+    try {
+      const ledger = new Ledger(cluster, deadLetters, name, await abortable(findTopic(cluster, name), stop))
+      return { ledger, replayed: await ledger.#read(stop) }
+    } catch (error) {
+      throw namingPermission(error, name, 'Read permission')
+    }
   }
 
   private constructor(cluster: Cluster, deadLetters: TopicMetadata, name: string, topic: TopicMetadata | undefined) {
@@ -36,9 +44,9 @@ export class Ledger {
     this.#topic = topic
   }
 
-  async read(stop?: AbortSignal): Promise<ReplayedOffsets> {
+  async #read(stop: AbortSignal | undefined): Promise<ReplayedOffsets> {
     if (!this.#topic) return new ReplayedOffsets([])
-    const ranges = await abortable(logRanges(this.#cluster, [this.#topic]), stop)
+    const ranges = await abortable(logRanges(this.#cluster, partitionsOf(this.#topic)), stop)
     const entries: LedgerEntry[] = []
     for await (const record of readRanges(this.#cluster, ranges, stop)) {
       const entry = this.#parse(record)
@@ -67,8 +75,12 @@ export class Ledger {
 
   /** Creates the topic and proves that it can be written, so that nothing is resent which could not be recorded. */
   async open(writer: RecordWriter): Promise<void> {
-    if (!this.#topic) await createTopic(this.#cluster, this.name, 1, { 'cleanup.policy': 'compact' })
-    await this.#write(writer, [{ partition: 0, ranges: [] }])
+    try {
+      if (!this.#topic) await createTopic(this.#cluster, this.name, 1, { 'cleanup.policy': 'compact' })
+      await this.#write(writer, [{ partition: 0, ranges: [] }])
+    } catch (error) {
+      throw namingPermission(error, this.name, this.#topic ? 'Write permission' : 'Create and Write permissions')
+    }
   }
 
   add(writer: RecordWriter, resent: readonly KafkaRecord[]): Promise<void> {
@@ -101,4 +113,10 @@ export class Ledger {
       )
     }
   }
+}
+
+/** Kafka's own refusal names a topic that the user never gave, or the whole cluster if they may write nowhere. */
+function namingPermission(error: unknown, ledger: string, permission: string): unknown {
+  if (!lacksPermission(error)) return error
+  return explained(error, `The ledger of what was replayed is topic "${ledger}", which needs the ${permission}.`)
 }

@@ -50,7 +50,7 @@ export function letterRow({ id, record, origin, replayed }: DeadLetter, withValu
     origin.topic && `${origin.topic}-${origin.partition ?? '?'}@${origin.offset ?? '?'}`,
     bytesCell(record.key, 24),
     origin.attempts,
-    replayed ? 'yes' : 'no',
+    replayed === null ? null : replayed ? 'yes' : 'no',
     shortened([origin.errorName, origin.message].filter(Boolean).join(': '), 100),
     ...(withValue ? [bytesCell(record.value, 200)] : []),
   ]

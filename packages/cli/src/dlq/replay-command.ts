@@ -6,6 +6,7 @@ import { clientConfig, requireTopic, withCluster } from '../connection.ts'
 import { gatherOptions } from '../options/gather-options.ts'
 import { count, counted, print, toJson } from '../terminal/format.ts'
 import type { Cell } from '../terminal/table.ts'
+import { Ledger } from './ledger.ts'
 import { letterRow, letterTable } from './letter-views.ts'
 import { Resender } from './resender.ts'
 import { type DlqFlags, selectDeadLetters } from './select.ts'
@@ -40,7 +41,8 @@ export async function replayCommand(flags: ReplayFlags, signal: AbortSignal): Pr
 
 /** Fills in `outcome` with what was done, also when it throws. */
 async function replay(cluster: Cluster, flags: ReplayFlags, outcome: Outcome, signal: AbortSignal): Promise<void> {
-  const { ledger, letters } = await selectDeadLetters(cluster, flags, signal)
+  const topic = await abortable(requireTopic(cluster, flags.topic), signal)
+  const { ledger, replayed } = await Ledger.load(cluster, topic, flags.ledger, signal)
   if (flags.to === flags.topic || flags.to === ledger.name) {
     throw invalidOption(
       `--to names ${flags.to}, which the replay itself reads. Name the topic that is to get the records.`,
@@ -52,7 +54,7 @@ async function replay(cluster: Cluster, flags: ReplayFlags, outcome: Outcome, si
 
   let taken = 0
   try {
-    for await (const letter of letters) {
+    for await (const letter of selectDeadLetters(cluster, topic, replayed, flags, signal)) {
       if (letter.replayed) {
         outcome.alreadyReplayed++
         continue

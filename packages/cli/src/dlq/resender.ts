@@ -6,6 +6,7 @@ import { abortable } from '@heddle/core/waits'
 import { withoutDeadLetterHeaders } from '@heddle/workers/failures/dead-letter-headers'
 import { requireTopic } from '../connection.ts'
 import { RecordWriter } from '../record-writer.ts'
+import { explained } from '../terminal/explained.ts'
 import { counted } from '../terminal/format.ts'
 import { type DeadLetter, REPLAYS_HEADER } from './dead-letter.ts'
 import type { Ledger } from './ledger.ts'
@@ -108,8 +109,4 @@ function named(letters: readonly DeadLetter[]): string {
   return first === last
     ? `dead letter ${first}`
     : `${counted(letters.length, 'dead letter')}, between ${first} and ${last}`
-}
-
-function explained(cause: unknown, what: string): unknown {
-  return cause instanceof HeddleError ? new HeddleError(cause.code, `${what} ${cause.message}`, { cause }) : cause
 }

@@ -1,11 +1,13 @@
 import type { Cluster } from '@heddle/core/cluster/cluster'
+import type { TopicMetadata } from '@heddle/core/cluster/cluster-view'
+import { higher, lower } from '@heddle/core/offsets'
 import { abortable } from '@heddle/core/waits'
-import { type LogRange, logRanges, requireTopic } from '../connection.ts'
+import { type LogRange, logRanges, partitionsOf } from '../connection.ts'
 import type { OffsetRange } from '../options/flag-values.ts'
 import type { ConnectionFlags } from '../options/gather-options.ts'
 import { type DeadLetter, type Filters, matches, toDeadLetter } from './dead-letter.ts'
-import { Ledger } from './ledger.ts'
 import { readRanges } from './read-ranges.ts'
+import type { ReplayedOffsets } from './replayed-offsets.ts'
 
 export interface DlqFlags extends ConnectionFlags, Filters {
   topic: string
@@ -14,37 +16,29 @@ export interface DlqFlags extends ConnectionFlags, Filters {
   json?: boolean
 }
 
-export interface Selection {
-  readonly ledger: Ledger
-  /** Those that pass the filters and exist now, partition by partition. */
-  readonly letters: AsyncIterable<DeadLetter>
-}
-
-export async function selectDeadLetters(cluster: Cluster, flags: DlqFlags, stop?: AbortSignal): Promise<Selection> {
-  const topic = await abortable(requireTopic(cluster, flags.topic), stop)
-  const ledger = await abortable(Ledger.find(cluster, topic, flags.ledger), stop)
-  const replayed = await ledger.read(stop)
-
-  async function* letters(): AsyncGenerator<DeadLetter> {
-    // These only save reading. The filters still decide, since older records may follow the first one of a period.
-    const logs = await abortable(logRanges(cluster, [topic], flags.since), stop)
-    const { id } = flags
-    for await (const record of readRanges(cluster, id ? logs.flatMap((log) => spanOf(id, log)) : logs, stop)) {
-      const letter = toDeadLetter(record, replayed.has(record.partition, record.offset))
-      if (matches(letter, flags)) yield letter
-    }
+/** Those that pass the filters and exist now, partition by partition. `replayed` is undefined if it is not known. */
+export async function* selectDeadLetters(
+  cluster: Cluster,
+  topic: TopicMetadata,
+  replayed: ReplayedOffsets | undefined,
+  filters: Filters,
+  stop?: AbortSignal,
+): AsyncGenerator<DeadLetter> {
+  // These only save reading. The filters still decide, since older records may follow the first one of a period.
+  const { id, since } = filters
+  const ids = id && Map.groupBy(id, ({ partition }) => partition)
+  const partitions = partitionsOf(topic).filter(({ partition }) => ids?.has(partition) ?? true)
+  const logs = await abortable(logRanges(cluster, partitions, since), stop)
+  const ranges = ids ? logs.map((log) => spanOf(ids.get(log.partition)!, log)) : logs
+  for await (const record of readRanges(cluster, ranges, stop)) {
+    const letter = toDeadLetter(record, replayed?.has(record.partition, record.offset) ?? null)
+    if (matches(letter, filters)) yield letter
   }
-  return { ledger, letters: letters() }
 }
 
-/** The part of a partition's log from the lowest of its IDs to the highest, if it has any. */
-function spanOf(ids: readonly OffsetRange[], log: LogRange): LogRange[] {
-  const own = ids.filter(({ partition }) => partition === log.partition)
-  if (own.length === 0) return []
-  const start = own.map(({ first }) => first).reduce(min)
-  const end = own.map(({ last }) => last + 1n).reduce(max)
-  return [{ ...log, start: max(log.start, start), end: min(log.end, end) }]
+/** The part of a partition's log from the lowest of its IDs to the highest. */
+function spanOf(ids: readonly OffsetRange[], log: LogRange): LogRange {
+  const start = ids.map(({ first }) => first).reduce(lower)
+  const end = ids.map(({ last }) => last + 1n).reduce(higher)
+  return { ...log, start: higher(log.start, start), end: lower(log.end, end) }
 }
-
-const min = (a: bigint, b: bigint): bigint => (a < b ? a : b)
-const max = (a: bigint, b: bigint): bigint => (a > b ? a : b)
