@@ -132,7 +132,9 @@ export class Failures {
   #retry(work: Work, call: Call, { error, at }: Failure): void {
     const delay = backoffMs(error, call.attempts, this.#scheduler.settings.retry, Math.random())
     const calls = work instanceof Batch ? work.calls : [call]
-    this.#timers.after(at + delay - Date.now(), calls, () => this.#scheduler.offer(work))
+    // The clock may have been set back.
+    const waitedMs = Math.max(Date.now() - at, 0)
+    this.#timers.after(delay - waitedMs, calls, () => this.#scheduler.offer(work))
   }
 
   #report(call: Call, { error }: Failure, outcome: FailureOutcome): void {
