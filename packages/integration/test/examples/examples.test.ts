@@ -41,8 +41,8 @@ test("http-in-key-order overlaps customers, keeps each one's order through failu
     else accepted.set(request.url!, [...(accepted.get(request.url!) ?? []), change])
     response.end()
   })
-  const port = await freePort()
-  await once(api.listen(port, '127.0.0.1'), 'listening')
+  await once(api.listen(0, '127.0.0.1'), 'listening')
+  const { port } = api.address()
   t.onTestFinished(() => api.close().closeAllConnections())
 
   const run = await createTopics(1, '.dlt')

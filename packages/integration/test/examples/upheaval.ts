@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Child } from '../../src/rig.ts'
 import { until } from '../../src/rig.ts'
+import { OUTLASTS_STALL_MS } from '../processor/stalls.ts'
 import { expectCleanStop, untilMembers } from './example.ts'
 
 /** Short enough to wait out after each kill, long enough for a machine that runs other tests too. */
-export const shortTimeouts = { 'session.timeout.ms': 4000, 'transaction.timeout.ms': 3000 }
+export const shortTimeouts = { 'session.timeout.ms': OUTLASTS_STALL_MS, 'transaction.timeout.ms': OUTLASTS_STALL_MS }
 
 /** Less than the examples' batch wait and commit interval, so that they always have work in hand. */
 const FEED_EVERY_MS = 40

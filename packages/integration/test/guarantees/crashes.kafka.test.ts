@@ -1,22 +1,19 @@
+import { inflateSync } from 'node:zlib'
 import { describe, expect, test } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
-import { expectSound, shortSession, startTrial, untilHandled } from './trials.ts'
+import { expectSound, NEVER_MS, shortSession, startTrial, untilHandled } from './trials.ts'
 
 const steps = (length, step = () => ({})) => Array.from({ length }, (_, offset) => step(offset))
 const inKeyOrder = (member = {}) => ({ partitions: 1, ordering: 'key', member: { kafka: shortSession, ...member } })
-const NEVER_MS = 3_600_000
 
-/** Waits until the stored map of finished records has stood still for several commit intervals. */
-async function untilMapSettles(trial) {
-  const stored = async () => (await rig.committedWithMetadata(trial.groupId, trial.topic))[0].metadata
-  let before = ''
-  const settled = async () => {
-    const now = await stored()
-    const same = now && now === before
-    before = now
-    return same
-  }
-  await until(settled, { intervalMs: 1500 })
+/** The lengths of the unfinished and finished stretches in the group's commit metadata. */
+async function storedStretches(trial) {
+  const [{ metadata }] = await rig.committedWithMetadata(trial.groupId, trial.topic)
+  if (!metadata) return []
+  return String(inflateSync(Buffer.from(metadata.split(':')[3], 'base64')))
+    .split(',')
+    .slice(1)
+    .map(Number)
 }
 
 describe.concurrent('after kill -9', { timeout: 180_000 }, () => {
@@ -25,7 +22,7 @@ describe.concurrent('after kill -9', { timeout: 180_000 }, () => {
     await trial.produce([{ key: 'stuck', gate: 'gate' }, ...steps(50_000)])
     const first = trial.join({ commitEveryMs: 200 })
     await untilHandled(first, 50_000)
-    await untilMapSettles(trial)
+    await until(async () => (await storedStretches(trial))[1] === 50_000)
     await first.kill()
 
     // This one never commits, so all that it handles is work since the last commit.

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest'
 import { until } from '../../src/rig.ts'
 import { hasConsumerProtocol } from '../group/members.ts'
-import { expectSound, shortSession, startTrial, untilHandled } from './trials.ts'
+import { OUTLASTS_STALL_MS } from '../processor/stalls.ts'
+import { expectSound, NEVER_MS, shortSession, startTrial, untilHandled } from './trials.ts'
 
 const protocols = {
   classic: shortSession,
@@ -9,7 +10,7 @@ const protocols = {
 }
 
 async function survive(t, options, protocol) {
-  const kafka = { ...protocols[protocol], 'transaction.timeout.ms': 4000 }
+  const kafka = { ...protocols[protocol], 'transaction.timeout.ms': OUTLASTS_STALL_MS }
   const trial = await startTrial(t, { ...options, partitions: 4, emits: true, member: { kafka } })
   const zombie = trial.join()
   let other = trial.join()
@@ -17,7 +18,8 @@ async function survive(t, options, protocol) {
   for (let kills = 0; kills < 3; kills++) {
     await untilHandled(other, 50)
     await other.kill()
-    other = trial.join()
+    // The second to be killed never commits, so that at least one kill is sure to undo some work.
+    other = trial.join(kills === 0 ? { commitEveryMs: NEVER_MS } : {})
   }
   await untilHandled(other)
   await untilHandled(zombie, (await zombie.report()).totals.handled + 1)

@@ -2,12 +2,15 @@ import { afterAll, expect } from 'vitest'
 import { buildMember } from '../../src/chaos/build-member.ts'
 import { Trial } from '../../src/chaos/trial.ts'
 import { rig, until } from '../../src/rig.ts'
+import { OUTLASTS_STALL_MS } from '../processor/stalls.ts'
 
 const build = await buildMember()
 afterAll(() => build[Symbol.asyncDispose]())
 
 /** Long enough for a busy machine, short enough to wait out after each kill. */
-export const shortSession = { 'session.timeout.ms': 3000 }
+export const shortSession = { 'session.timeout.ms': OUTLASTS_STALL_MS }
+
+export const NEVER_MS = 3_600_000
 
 export async function startTrial(test, options) {
   const defaults = { client: rig, build, partitions: 6, ordering: 'partition', delivery: 'at-least-once' }

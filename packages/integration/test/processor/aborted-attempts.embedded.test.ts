@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
 import { scene } from './scene.ts'
+import { OUTLASTS_STALL_MS } from './stalls.ts'
 
 /** A handler that notes whether each call's signal had aborted, and whose first decoding waits for `first`. */
 function slowToDecode(hook, first) {
@@ -45,7 +46,7 @@ test('a record whose output topic cannot be looked up does not hold up a seek, o
     for (const topic of topics) if (topic.name === out) Object.assign(topic, { errorCode: 5, partitions: [] })
   })
   t.onTestFinished(() => outage.remove())
-  const processor = await s.start({ threads: 1, drainTimeoutMs: 200 })
+  const processor = await s.start({ threads: 1, drainTimeoutMs: OUTLASTS_STALL_MS })
   await s.waitFor('done', 1)
   await processor.seek({ topic: s.topic, partition: 0 }, 1n)
   await s.waitForCommit([2n])

@@ -1,12 +1,12 @@
 import { describe, expect, test } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
-import { range, scene } from './scene.ts'
+import { range, readJson, scene } from './scene.ts'
 import { batched } from './scripted.ts'
 
 const base = { handler: batched, threads: 0 }
 const sizes = (s) => s.of('batch').map(({ records }) => records.length)
 const sorted = (numbers) => numbers.toSorted((a, b) => a - b)
-const idsIn = async (topic) => (await rig.readTopic(topic)).map(({ value }) => JSON.parse(value).id)
+const idsIn = async (topic) => (await readJson(topic)).map(({ id }) => id)
 
 describe.concurrent('handleBatch', () => {
   test.for(['partition', 'key', 'none'])('gets each record once, within maxRecords (%s)', async (ordering, t) => {
@@ -118,7 +118,7 @@ describe.concurrent('handleBatch', () => {
     await s.runToEnd({ ...base, deadLetter: { topic: dead } })
     expect(sizes(s)).toEqual([6])
     expect(await idsIn(dead)).toEqual([2])
-    expect((await rig.readTopic(out)).map(({ value }) => JSON.parse(value).offset)).toEqual([0, 1, 3, 4, 5])
+    expect((await readJson(out)).map(({ offset }) => offset)).toEqual([0, 1, 3, 4, 5])
   })
 
   test('context.fail retries the record, then the rest of its lane, and no other lane', async (t) => {

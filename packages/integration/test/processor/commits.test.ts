@@ -50,6 +50,7 @@ describe.concurrent('commit policies', () => {
     await held.reached
     await s.produce([{}])
     await until(() => processor.status().partitions[0].end === 2n)
+    await s.waitFor('done', handled.length)
     await sleep(300)
     expect(s.offsets('done')).toEqual(handled)
     held.release()
@@ -93,9 +94,10 @@ describe.concurrent('at-most-once', () => {
     const processor = await s.start({ ...options, brokers: proxy.brokers })
     await until(() => processor.status().partitions[0]?.committed === 25n)
     proxy.drop('OffsetCommit', { on: 'request' })
-    const stopped = processor.stop()
+    processor.pause()
     s.open(1)
-    await expect(stopped).rejects.toMatchObject({
+    await s.waitFor('done', 6)
+    await expect(processor.stop()).rejects.toMatchObject({
       code: 'HEDDLE_UNCLEAN_STOP',
       message: expect.stringContaining('lost'),
     })

@@ -1,8 +1,6 @@
-import { RecordHeaders } from '@heddle/core/records/record-headers'
-import { readDeadLetterHeaders } from 'heddle'
 import { describe, expect, test } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
-import { range, scene } from './scene.ts'
+import { lettersIn, range, scene } from './scene.ts'
 
 const broker = rig.embedded
 const inline = { threads: 0 }
@@ -90,7 +88,7 @@ describe.concurrent.for(['partition', 'key'])('in %s order', (ordering) => {
       expect(seen).toEqual([-2n, -1n, 0n, 1n, 2n].map((delta) => edge + delta))
       expect(await rig.committed(s.groupId, topic)).toEqual([edge + 3n])
       expect(s.logs).toContainEqual(expect.objectContaining({ offset: String(edge + 1n) }))
-      expect(readDeadLetterHeaders(new RecordHeaders((await rig.readTopic(dead))[0].headers)).offset).toBe(edge + 1n)
+      expect((await lettersIn(dead))[0].offset).toBe(edge + 1n)
     },
   )
 })

@@ -2,10 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { startBroker } from 'heddle/testing'
 import { describe, expect, test } from 'vitest'
 import { rig, startProxy, until } from '../../src/rig.ts'
-import { range, scene } from './scene.ts'
+import { range, readJson, scene } from './scene.ts'
+import { HANDLER_TIMEOUT_MS } from './stalls.ts'
 
 const inline = { threads: 0 }
-const read = async (topic) => (await rig.readTopic(topic)).map(({ value }) => JSON.parse(value))
 
 describe.concurrent('emit', () => {
   test.for(['partition', 'key'])(
@@ -18,7 +18,7 @@ describe.concurrent('emit', () => {
         { batchSize: 150 },
       )
       await s.runToEnd({ ordering, kafka: { 'max.partition.fetch.bytes': 10_000 } })
-      const outputs = await read(out)
+      const outputs = await readJson(out)
       expect(outputs).toHaveLength(3000)
       for (const lane of Map.groupBy(outputs, ({ key }) => key).values()) {
         expect(lane.map(({ offset }) => offset)).toEqual(range(100).map((n) => n * 10 + lane[0].offset))
@@ -65,7 +65,7 @@ describe.concurrent('emit', () => {
     await until(() => processor.status().partitions[0].blocking?.error?.code === 'HEDDLE_UNKNOWN_TOPIC')
     await rig.createTopic(1, {}, out)
     await s.waitForCommit([1n])
-    expect(await read(out)).toHaveLength(1)
+    expect(await readJson(out)).toHaveLength(1)
     expect(await rig.readTopic(dead)).toEqual([])
   })
 
@@ -105,16 +105,16 @@ describe.concurrent('emit', () => {
     const [out, dead] = [await rig.createTopic(1), await rig.createTopic(1)]
     const proxy = await startProxy({ test: t })
     const options = { output: { brokers: proxy.brokers }, deadLetter: { topic: dead }, retry: { maxAttempts: 1 } }
-    const processor = await s.start({ ...options, threads: 1, timeoutMs: 300 })
+    const processor = await s.start({ ...options, threads: 1, timeoutMs: HANDLER_TIMEOUT_MS })
     const held = proxy.hold('Metadata')
     await s.produce([{ emit: out }])
     await held.reached
     // Past the timeout and its grace.
-    await sleep(1000)
+    await sleep(2.5 * HANDLER_TIMEOUT_MS)
     held.release()
     await s.waitForCommit([1n])
     expect(await rig.readTopic(dead)).toEqual([])
-    expect(await read(out)).toMatchObject([{ attempt: 1 }])
+    expect(await readJson(out)).toMatchObject([{ attempt: 1 }])
     expect(processor.status().threads[0].restarts).toBe(0)
   })
 

@@ -2,19 +2,23 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { commitManually } from 'heddle'
 import { describe, expect, test } from 'vitest'
 import { rig, startProxy, until } from '../../src/rig.ts'
-import { range, scene } from './scene.ts'
+import { range, readJson, scene } from './scene.ts'
 import { batched } from './scripted.ts'
+import { OUTLASTS_STALL_MS } from './stalls.ts'
 
 const delivery = 'exactly-once'
-const read = async (topic) => (await rig.readTopic(topic)).map(({ value }) => JSON.parse(value))
 
-/** The offset of the record that each output came from, once there are `count` outputs. */
-async function sourceOffsets(topic, count) {
-  await until(async () => (await read(topic)).length >= count, { what: `${count} outputs` })
-  return (await read(topic)).map(({ offset }) => offset)
+/** All of the outputs, once there are `count`. */
+async function outputsIn(topic, count) {
+  await until(async () => (await readJson(topic)).length >= count, { what: `${count} outputs` })
+  return readJson(topic)
 }
 
-function expectOnceInOrder(outputs, count) {
+/** The offset of the record that each output came from. */
+const sourceOffsets = async (topic, count) => (await outputsIn(topic, count)).map(({ offset }) => offset)
+
+async function expectOnceInOrder(topic, count) {
+  const outputs = await outputsIn(topic, count)
   expect(outputs).toHaveLength(count)
   for (const lane of Map.groupBy(outputs, ({ partition, key }) => `${partition}${key}`).values()) {
     expect(lane.find(({ offset }, i) => i > 0 && offset <= lane[i - 1].offset)).toBeUndefined()
@@ -26,7 +30,7 @@ const impatient = ({ brokers }) => ({
   delivery,
   threads: 0,
   brokers,
-  kafka: { 'transaction.timeout.ms': 1500, 'request.timeout.ms': 3000 },
+  kafka: { 'transaction.timeout.ms': OUTLASTS_STALL_MS, 'request.timeout.ms': OUTLASTS_STALL_MS + 1500 },
 })
 const abortNext = (proxy) => proxy.hold('TxnOffsetCommit', { on: 'request', times: 1 })
 
@@ -38,18 +42,19 @@ describe.concurrent('exactly-once', () => {
   ])('writes each output once and in order, across hand-overs (%s, case %#)', async ([ordering, extra], t) => {
     const s = await scene(t, 3)
     const out = await rig.createTopic(2)
-    await s.produce(
-      range(3000).map((n) => ({ partition: n % 3, key: `k${n % 31}`, emit: out })),
-      { batchSize: 150 },
-    )
+    const steps = range(3000).map((n) => ({ partition: n % 3, key: `k${n % 31}`, emit: out }))
+    await s.produce(steps.slice(0, -150), { batchSize: 150 })
     const options = { delivery, ordering, maxRecordsPerSecond: 300, batch: { maxRecords: 20 }, ...extra }
     const first = await s.start({ ...options, kafka: { 'max.partition.fetch.bytes': 10_000 } })
     const second = await s.start({ ...options, threads: 0 })
+    // Kept back, so that the newcomer has work however late it joins.
+    await until(() => second.status().partitions.length > 0)
+    await s.produce(steps.slice(-150))
     await until(() => second.status().totals.handled > 20)
     await second.stop()
     first.tune({ maxRecordsPerSecond: Infinity })
     await s.waitForCommit([1000n, 1000n, 1000n])
-    expectOnceInOrder(await until(async () => (await read(out)).length >= 3000 && read(out)), 3000)
+    await expectOnceInOrder(out, 3000)
     expect(s.of('done')).toHaveLength(3000)
   })
 
@@ -64,7 +69,7 @@ describe.concurrent('exactly-once', () => {
     expect(await rig.committedWithMetadata(s.groupId, s.topic)).toEqual([{ offset: 4n, metadata: '' }])
     expect(await rig.readTopic(out, { readUncommitted: true })).toHaveLength(4)
     s.open(1)
-    await until(async () => (await read(out)).length === 10)
+    await until(async () => (await readJson(out)).length === 10)
   })
 
   test("a dead thread's outputs are made again, and the dead letter is in the transaction", async (t) => {
@@ -72,9 +77,9 @@ describe.concurrent('exactly-once', () => {
     const [out, dead] = [await rig.createTopic(1), await rig.createTopic(1)]
     await s.produce(range(50).map((n) => ({ key: 'k', emit: out, exit: n === 30 ? 99 : 0 })))
     await s.runToEnd({ delivery, threads: 1, retry: { maxAttempts: 1 }, deadLetter: { topic: dead } })
-    expectOnceInOrder(await until(async () => (await read(out)).length >= 49 && read(out)), 49)
+    await expectOnceInOrder(out, 49)
     await until(async () => (await rig.readTopic(dead)).length === 1)
-    expect(await s.committed()).toEqual([50n])
+    expect(await s.committedStably()).toEqual([50n])
   })
 
   test.for([
@@ -91,7 +96,7 @@ describe.concurrent('exactly-once', () => {
     await until(() => processor.status().totals.commitFailures > 0)
     await s.produce([{ key: 'k', emit: out }])
     await s.waitForCommit([21n])
-    expectOnceInOrder(await until(async () => (await read(out)).length >= 21 && read(out)), 21)
+    await expectOnceInOrder(out, 21)
   })
 
   test('a run to the end rejects if a transaction aborts while it stops', async (t) => {
@@ -107,8 +112,8 @@ describe.concurrent('exactly-once', () => {
     await fault.reached
     s.open(1)
     expect(await outcome).toMatchObject({ code: 'HEDDLE_UNCLEAN_STOP' })
-    expect(await s.committed()).toEqual([-1n])
-    expect(await read(out)).toEqual([])
+    expect(await s.committedStably()).toEqual([-1n])
+    expect(await readJson(out)).toEqual([])
   })
 
   test('commitSync rejects if the transaction before it took the outputs of finished records with it', async (t) => {
@@ -136,7 +141,7 @@ describe.concurrent('exactly-once', () => {
     await processor.seek({ topic: s.topic, partition: 0 }, 0n)
     await s.waitFor('done', 20)
     await processor.stop()
-    expect(await s.committed()).toEqual([10n])
+    expect(await s.committedStably()).toEqual([10n])
     expect(await sourceOffsets(out, 20)).toEqual([...range(10), ...range(10)])
   })
 
@@ -220,7 +225,7 @@ describe.concurrent('exactly-once', () => {
       commit: { shouldCommit: () => false },
     })
     await until(async () => (await rig.readTopic(out)).length === 200)
-    expect(await s.committed()).toEqual([200n])
+    expect(await s.committedStably()).toEqual([200n])
   })
 
   test('a batch must say which record an output comes from', async (t) => {

@@ -1,13 +1,11 @@
-import { RecordHeaders } from '@heddle/core/records/record-headers'
-import { readDeadLetterHeaders } from 'heddle'
 import { json, NonRetryableError } from 'heddle/handler'
 import { describe, expect, test } from 'vitest'
 import { z } from 'zod'
 import { rig, until } from '../../src/rig.ts'
-import { keyLane, range, scene } from './scene.ts'
+import { keyLane, lettersIn, range, scene } from './scene.ts'
 import { batched } from './scripted.ts'
 
-const infoOf = (letter) => readDeadLetterHeaders(new RecordHeaders(letter.headers))
+const offsetsIn = async (dead) => (await lettersIn(dead)).map(({ offset }) => offset)
 const inline = { threads: 0 }
 
 describe.concurrent('retries', () => {
@@ -50,7 +48,7 @@ describe.concurrent('retries', () => {
     await s.produce([{ fail: 9 }])
     await s.runToEnd({ ...options, choices: ['dead-letter'] })
     expect(s.offsets('enter')).toEqual([0, 0, 0, 0, 0, 1, 2])
-    expect((await rig.readTopic(dead)).map((letter) => infoOf(letter).offset)).toEqual([2n])
+    expect(await offsetsIn(dead)).toEqual([2n])
     expect(await s.committed()).toEqual([3n])
   })
 
@@ -87,9 +85,7 @@ describe.concurrent('dead letters', () => {
     await s.produce([{ fail: 9 }, { fail: 9, wait: 20 }, { fail: 9, error: 'undefined' }, {}])
     const processor = await s.runToEnd({ threads: 1, retry: { maxAttempts: 3 }, deadLetter: { topic: dead } })
     expect(s.offsets('enter')).toEqual([0, 0, 0, 1, 1, 1, 2, 2, 2, 3])
-    expect((await rig.readTopic(dead)).map(infoOf)).toMatchObject(
-      [0n, 1n, 2n].map((offset) => ({ offset, attempts: 3 })),
-    )
+    expect(await lettersIn(dead)).toMatchObject([0n, 1n, 2n].map((offset) => ({ offset, attempts: 3 })))
     expect(processor.status().totals).toMatchObject({ handled: 1, retries: 6, deadLetters: 3 })
   })
 
@@ -101,7 +97,7 @@ describe.concurrent('dead letters', () => {
       { fail: 9, error: 'uncloneable' },
     ])
     await s.runToEnd({ threads: 1, retry: { maxAttempts: 2 }, deadLetter: { topic: dead } })
-    expect((await rig.readTopic(dead)).map(infoOf)).toMatchObject([
+    expect(await lettersIn(dead)).toMatchObject([
       { errorName: 'NonRetryableError', code: 'E_FINAL', attempts: 1 },
       { message: 'holds a function', attempts: 2 },
     ])
@@ -144,7 +140,7 @@ describe.concurrent('dead letters', () => {
     expect(header('original-timestamp').readBigInt64BE()).toBe(1_700_000_000_000n)
     expect(String(header('original-timestamp-type'))).toBe('CreateTime')
     expect(String(header('original-consumer-group'))).toBe(s.groupId)
-    expect(letters.map(infoOf)).toMatchObject([
+    expect(await lettersIn(dead)).toMatchObject([
       { attempts: 1, message: expect.stringContaining('not valid JSON') },
       { attempts: 1, message: expect.stringContaining('tombstone') },
       { attempts: 1, message: expect.stringContaining('fails its schema at id') },
@@ -180,7 +176,6 @@ describe.concurrent('dead letters', () => {
       code: 'HEDDLE_UNKNOWN_TOPIC',
       message: `The dead-letter topic "${dead}" does not exist. Create it, or set waitForTopics to wait for it.`,
     })
-    await s.heard()
     expect(s.offsets('done')).toEqual([])
   })
 
@@ -212,11 +207,9 @@ describe.concurrent('dead letters', () => {
     await s.produce(steps)
     await s.start({ ...inline, handler: batched, deadLetter: { topic: dead }, waitForTopics: true })
     await until(() => s.logs.filter(({ error }) => error?.code === 'HEDDLE_DEAD_LETTER_FAILED').length >= 3)
-    await s.heard()
     expect(s.offsets('done')).toEqual(before)
     await rig.createTopic(1, {}, dead)
     await s.waitForCommit([BigInt(steps.length)])
-    await s.heard()
     expect(s.offsets('done')).toEqual(after)
   })
 
@@ -304,7 +297,7 @@ describe.concurrent('finishAfter', () => {
     await until(() => processor.status().totals.handled > 0)
     await s.produce([{ key: 'a' }])
     await s.waitForCommit([3n])
-    expect((await rig.readTopic(dead)).map((letter) => infoOf(letter).offset)).toEqual([1n])
+    expect(await offsetsIn(dead)).toEqual([1n])
     expect(stored).toEqual([2n, 0n])
   })
 
@@ -319,7 +312,7 @@ describe.concurrent('finishAfter', () => {
     await s.produce([{}, {}])
     await s.start({ ...inline, handler: { handleBatch }, batch: { maxRecords: 1 }, deadLetter: { topic: dead } })
     await s.waitForCommit([2n])
-    expect((await rig.readTopic(dead)).map((letter) => infoOf(letter).offset)).toEqual([0n, 1n])
+    expect(await offsetsIn(dead)).toEqual([0n, 1n])
   })
 
   test("a batch's rejection runs no record again under at-most-once delivery", async (t) => {
@@ -333,7 +326,7 @@ describe.concurrent('finishAfter', () => {
     await s.produce([{}, {}])
     await s.runToEnd({ ...inline, handler: { handleBatch }, delivery: 'at-most-once', deadLetter: { topic: dead } })
     expect(batches).toEqual([[0n, 1n]])
-    expect((await rig.readTopic(dead)).map((letter) => infoOf(letter).offset)).toEqual([0n, 1n])
+    expect(await offsetsIn(dead)).toEqual([0n, 1n])
   })
 
   test('one bad key among many is dead-lettered alone, and the rest keep their order', async (t) => {
@@ -343,6 +336,6 @@ describe.concurrent('finishAfter', () => {
     await s.runToEnd({ ordering: 'key', deadLetter: { topic: dead } })
     expect(s.of('done')).toHaveLength(399)
     s.expectLanesInOrder(keyLane)
-    expect((await rig.readTopic(dead)).map((letter) => infoOf(letter).offset)).toEqual([77n])
+    expect(await offsetsIn(dead)).toEqual([77n])
   })
 })

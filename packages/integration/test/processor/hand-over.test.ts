@@ -3,6 +3,7 @@ import { Consumer } from 'heddle'
 import { describe, expect, test } from 'vitest'
 import { rig, startProxy, until } from '../../src/rig.ts'
 import { keyLane, range, scene } from './scene.ts'
+import { OUTLASTS_STALL_MS } from './stalls.ts'
 
 const inline = { threads: 0 }
 const owned = (processor) => processor.status().partitions.map(({ partition }) => partition)
@@ -21,27 +22,35 @@ async function regainWhileRunning(s, { threads }) {
   const first = await s.start({ ...options, threads })
   await s.waitFor('enter', 1)
   const second = s.create({ ...options, ...inline })
-  second.pause()
+  // The first may hold the partition between the join and the leave too, and must start nothing then.
+  for (const member of [first, second]) member.pause()
   await second.start()
+  const shared = second.status().group.generation
   await second.stop()
-  await until(() => owned(first).length === 1 && first.status().totals.rebalances >= 3)
+  await until(() =>
+    first.status().rebalances.some(({ kind, generation }) => kind === 'assigned' && generation > shared),
+  )
+  first.resume()
   return first
 }
 
 describe.concurrent('hand-overs', () => {
   test.for(['partition', 'key'])('repeat nothing as members come and go under load (%s)', async (ordering, t) => {
     const s = await scene(t, 4)
-    await s.produce(range(6000).map((n) => ({ partition: n % 4, key: `k${n % 61}`, wait: n % 5 })))
+    const steps = range(6000).map((n) => ({ partition: n % 4, key: `k${n % 61}`, wait: n % 5 }))
+    await s.produce(steps.splice(0, 5400))
     const options = { ordering, maxRecordsPerSecond: 300 }
     const first = await s.start(options)
     for (const _ of range(3)) {
       const second = await s.start({ ...options, ...inline })
+      // Kept back, so that each newcomer has work however late it joins.
+      await until(() => owned(second).length > 0)
+      await s.produce(steps.splice(0, 200))
       await until(() => second.status().totals.handled > 20)
       await second.stop()
     }
     first.tune({ maxRecordsPerSecond: Infinity })
     await s.waitForCommit([1500n, 1500n, 1500n, 1500n])
-    await s.heard()
     expect(s.of('done')).toHaveLength(6000)
     s.expectLanesInOrder(ordering === 'key' ? keyLane : undefined)
   })
@@ -91,7 +100,6 @@ describe.concurrent('hand-overs', () => {
     for (const _ of range(30)) await (await s.start(options)).stop()
     first.tune({ concurrency: 500 })
     await s.waitForCommit([750n, 750n, 750n, 750n])
-    await s.heard()
     expect(s.of('done')).toHaveLength(3000)
     s.expectLanesInOrder(keyLane)
   })
@@ -127,7 +135,6 @@ describe.concurrent('hand-overs', () => {
     expect(processor.status().threads[evicted.thread].restarts).toBe(1)
     s.open(1)
     await s.waitForCommit([2n])
-    await s.heard()
     expect(s.offsets('done')).toEqual([0, 1])
     expect(s.of('done').map(({ threadId }) => threadId)).not.toContain(evicted.threadId)
   })
@@ -173,7 +180,7 @@ describe.concurrent('hand-overs', () => {
       ...inline,
       brokers: proxy.brokers,
       commit: { shouldCommit: () => false },
-      kafka: { 'session.timeout.ms': 2000 },
+      kafka: { 'session.timeout.ms': OUTLASTS_STALL_MS },
       rebalance: { onPartitionsLost: (partitions) => lost.push(...partitions) },
     })
     await s.waitFor('enter', 2)
@@ -197,7 +204,6 @@ describe.concurrent('stop', () => {
     controller.abort()
     s.open(1)
     await run
-    await s.heard()
     expect(s.offsets('enter')).toEqual([0])
     expect(await s.committed()).toEqual([1n])
   })

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, test, vi } from 'vitest'
-import { FaultProxy } from '../../src/proxy/fault-proxy.ts'
-import { rig, until } from '../../src/rig.ts'
+import { rig, startProxy, until } from '../../src/rig.ts'
 import { range, scene } from './scene.ts'
+import { OUTLASTS_STALL_MS } from './stalls.ts'
 
 /** Synchronous, so that nothing else sees the clock jump. */
 function later(ms, look) {
@@ -45,8 +45,7 @@ describe.concurrent('health', () => {
 
   test.for(['input', 'output'])('names the brokers while the start waits for the %s cluster', async (side, t) => {
     const s = await scene(t)
-    const proxy = await FaultProxy.start(rig.brokers)
-    t.onTestFinished(() => proxy.close())
+    const proxy = await startProxy({ test: t })
     proxy.refusing = true
     const far = { brokers: proxy.brokers }
     const processor = s.create({ threads: 0, ...(side === 'input' ? far : { output: far }) })
@@ -72,9 +71,12 @@ describe.concurrent('health', () => {
 
   test('is not ready while the coordinator is out of reach, even after the session has run out', async (t) => {
     const s = await scene(t)
-    const proxy = await FaultProxy.start(rig.brokers)
-    t.onTestFinished(() => proxy.close())
-    const processor = await s.start({ threads: 0, brokers: proxy.brokers, kafka: { 'session.timeout.ms': 2000 } })
+    const proxy = await startProxy({ test: t })
+    const processor = await s.start({
+      threads: 0,
+      brokers: proxy.brokers,
+      kafka: { 'session.timeout.ms': OUTLASTS_STALL_MS },
+    })
     await until(() => processor.health().ready && processor.status().partitions.length === 1)
     proxy.refusing = true
     proxy.cutConnections()
@@ -88,9 +90,12 @@ describe.concurrent('health', () => {
 
   test('blames a silent coordinator, and no rebalance, once the session has run out', async (t) => {
     const s = await scene(t)
-    const proxy = await FaultProxy.start(rig.brokers)
-    t.onTestFinished(() => proxy.close())
-    const processor = await s.start({ threads: 0, brokers: proxy.brokers, kafka: { 'session.timeout.ms': 2000 } })
+    const proxy = await startProxy({ test: t })
+    const processor = await s.start({
+      threads: 0,
+      brokers: proxy.brokers,
+      kafka: { 'session.timeout.ms': OUTLASTS_STALL_MS },
+    })
     const [heartbeats, joins] = [proxy.hold('Heartbeat'), proxy.hold('JoinGroup')]
     await joins.reached
     expect(processor.status().waitingFor).toContain('coordinator')
@@ -160,7 +165,7 @@ describe.concurrent('health', () => {
         const steps = range(1 + (burst % 7)).map((n) => ({
           key: `k${n % 3}`,
           partition: burst % 3 === 0 ? 0 : n % 2,
-          wait: Math.floor(Math.random() * 8),
+          wait: (burst * 3 + n * 5) % 8,
           gate,
         }))
         await s.produce(steps, { batchSize: 2 })
@@ -171,7 +176,7 @@ describe.concurrent('health', () => {
         }
         total += steps.length
         await until(() => idle() && s.of('done').length === total, { intervalMs: 1, what: `burst ${burst}` })
-        await sleep(Math.random() * 20)
+        await sleep((burst * 13) % 20)
       }
       await rig.caughtUp(s.groupId, s.topic)
       expect(processor.health()).toEqual(well)

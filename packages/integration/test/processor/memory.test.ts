@@ -44,7 +44,7 @@ test('records that wait for their keys count against the budget', async (t) => {
   const steps = range(PARTITIONS * BATCH).map((n) => ({ ...compressible(n), keying: 'slow service' }))
   await s.produce(steps, { compression: 'zstd', batchSize: BATCH })
   const processor = await s.start({ ordering: 'key', maxBufferedBytes: BUDGET, handler: keyedSingly })
-  await until(() => processor.status().bufferedBytes > BUDGET / 2, { timeoutMs: 10_000 })
+  await until(() => processor.status().bufferedBytes > BUDGET / 2)
   await sleep(1500)
   expect(processor.status().bufferedBytes).toBeLessThan(BUDGET * 1.75)
 })

@@ -19,8 +19,7 @@ async function seekDuringBatch(t, handler, stuck, delivery) {
   })
   await until(stuck)
   await processor.seek({ topic: s.topic, partition: 0 }, 1n)
-  const finished = () =>
-    until(() => processor.status().totals.handled + processor.status().totals.deadLetters > 0, { timeoutMs: 10_000 })
+  const finished = () => until(() => processor.status().totals.handled + processor.status().totals.deadLetters > 0)
   return { s, dead, processor, finished }
 }
 

@@ -17,7 +17,7 @@ test.concurrent('a member names the partition whose offset an open transaction h
   const processor = s.create({ threads: 0 })
   const started = processor.start()
   const said = `the group's offsets: an open transaction holds that of ${s.topic}-1`
-  await until(() => processor.status().waitingFor === said, { timeoutMs: 15_000 })
+  await until(() => processor.status().waitingFor === said)
   expect(processor.health().problems).toEqual([`Waiting for ${said}`])
 
   end.release()
@@ -36,11 +36,10 @@ test.concurrent('a partition that an open transaction holds back is slow, names 
   await s.produce([{}])
   const processor = await s.start({ threads: 0 })
   const partition = () => processor.status().partitions[0]
-  await until(() => partition().activity === 'slow', { timeoutMs: 20_000 })
+  await until(() => partition().activity === 'slow')
   expect(partition()).toMatchObject({ finished: 1n, waitingFor: 'the transaction that is open at offset 1 to end' })
 
   await producer.abortTransaction()
   await until(() => partition().activity === 'idle')
-  await s.heard()
   expect(s.offsets('done')).toEqual([0, 2])
 })

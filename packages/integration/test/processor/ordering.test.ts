@@ -85,8 +85,11 @@ describe.concurrent('partition order', () => {
 describe.concurrent('key order', () => {
   test.for([2, 0])('keys of one partition overlap, each in its order (%i threads)', async (threads, t) => {
     const s = await scene(t)
-    await s.produce(range(2000).map((n) => ({ key: `k${n % 97}`, wait: n % 3 })))
-    await s.runToEnd({ ordering: 'key', concurrency: 40, threads })
+    await s.produce(range(2000).map((n) => ({ key: `k${n % 97}`, wait: n % 3, gate: n < 11 ? 1 : 0 })))
+    const run = s.runToEnd({ ordering: 'key', concurrency: 40, threads })
+    await until(() => s.offsets('enter').filter((offset) => offset < 11).length === 11)
+    s.open(1)
+    await run
     expect(s.of('done')).toHaveLength(2000)
     s.expectLanesInOrder(keyLane)
     expect(new Set(s.of('done').map(({ thread }) => thread)).size).toBe(threads || 1)
@@ -127,16 +130,15 @@ describe.concurrent('key order', () => {
   ])('new records do not wait for the backlog of a key that has recovered (%s)', async ([, handler], t) => {
     const s = await scene(t, 2)
     await s.produce([...range(1000).map((n) => ({ key: 'stuck', failUntil: n === 0 ? 1 : 0 })), { key: 'last' }])
-    const processor = await s.start({ handler, ordering: 'key', threads: 1, concurrency: 1, batch: { maxRecords: 5 } })
+    const limits = { concurrency: 1, maxRecordsPerSecond: 50, batch: { maxRecords: 5 } }
+    const processor = await s.start({ handler, ordering: 'key', threads: 1, ...limits })
     await s.waitFor('done', 1)
-    processor.tune({ maxRecordsPerSecond: 100 })
     s.open(1)
     await s.waitFor('done', 2)
     await s.produce(range(3).map((n) => ({ partition: 1, key: `k${n}` })))
     await until(() => s.offsets('done', 1).length === 3)
     processor.tune({ maxRecordsPerSecond: Infinity })
     await s.waitForCommit([1001n, 3n])
-    await s.heard()
     expect(s.of('done').at(-1).key).toBe('stuck')
     expect(s.offsets('done')).toEqual([1000, ...range(1000)])
   })
@@ -185,18 +187,16 @@ describe.concurrent('key order', () => {
 describe.concurrent('flow control', () => {
   test('a concurrency below the thread count holds, and starves no thread', async (t) => {
     const s = await scene(t)
-    await s.produce(range(300).map((n) => ({ key: `k${n}`, wait: 1 })))
-    await s.runToEnd({ ordering: 'key', concurrency: 1, threads: 3 })
+    await s.produce(range(300).map((n) => ({ key: `k${n}`, wait: 1, slowUntil: 1 })))
+    const run = s.runToEnd({ ordering: 'key', concurrency: 1, threads: 3 })
+    // Slow until then, so that a thread that is late to ask for its turn does not miss the first hundred.
+    const threadsOf = (events) => new Set(events.map(({ thread }) => thread))
+    await until(() => threadsOf(s.of('done')).size === 3)
+    s.open(1)
+    await run
     expect(s.of('done')).toHaveLength(300)
     expect(s.mostInFlight()).toBe(1)
-    expect(
-      new Set(
-        s
-          .of('done')
-          .slice(0, 100)
-          .map(({ thread }) => thread),
-      ).size,
-    ).toBe(3)
+    expect(threadsOf(s.of('done').slice(0, 100)).size).toBe(3)
   })
 
   test('concurrency can be raised while running', async (t) => {
@@ -207,7 +207,6 @@ describe.concurrent('flow control', () => {
     expect(s.of('enter')).toHaveLength(4)
     processor.tune({ concurrency: 20 })
     await s.waitFor('enter', 20)
-    await s.heard()
     expect(s.of('enter')).toHaveLength(20)
   })
 

@@ -48,7 +48,7 @@ test.for([
     const processor = s.create({ threads: 0, kafka: { 'retry.backoff.ms': 5, 'retry.backoff.max.ms': 5 } })
     const started = processor.start()
     const saysWhy = () => processor.status().waitingFor === said.replace('<topic>', s.topic)
-    await until(saysWhy, { timeoutMs: 5000 }).finally(() => refusal.remove())
+    await until(saysWhy).finally(() => refusal.remove())
     await started
     await s.produce([{}])
     await s.waitForCommit([1n])

@@ -33,7 +33,7 @@ test.concurrent.for(['Produce', 'InitProducerId'])(
     await outage.reached
     await sleep(1500)
     await s.produce([{}])
-    await until(() => processor.status().state !== 'running')
+    await until(() => !['starting', 'running'].includes(processor.status().state))
     outage.release()
     expect(await ended).toMatchObject({ code: 'HEDDLE_DELIVERY_TIMEOUT' })
     expect(await sources(out)).toEqual([])

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { rig, startProxy, until } from '../../src/rig.ts'
-import { range, scene } from './scene.ts'
+import { range, readJson, scene } from './scene.ts'
 import { batched } from './scripted.ts'
 
 describe.concurrent.for(['partition', 'key'])(
@@ -24,7 +24,6 @@ describe.concurrent.for(['partition', 'key'])(
       await until(() => processor.status().totals.threadRestarts > 0)
       s.open(1)
       await s.waitForCommit([3n])
-      await s.heard()
       expect(s.offsets('done').slice(-3)).toEqual([0, 1, 2])
     })
   },
@@ -34,7 +33,7 @@ test.concurrent('a restart repeats nothing that a commit lists, since a crash co
   const s = await scene(t)
   await s.produce([{ key: 'a', gate: 1, after: 2 }, { key: 'b' }, { key: 'b' }])
   const processor = await s.start({ ordering: 'key', threads: 1 })
-  await s.waitFor('done', 2)
+  await until(() => processor.status().totals.handled === 2)
   await processor.commitSync()
   s.open(1)
   await s.waitFor('done', 3)
@@ -42,7 +41,6 @@ test.concurrent('a restart repeats nothing that a commit lists, since a crash co
   await until(() => processor.status().totals.threadRestarts > 0)
   s.open(2)
   await s.waitForCommit([4n])
-  await s.heard()
   expect(s.offsets('done').filter((offset) => offset === 1 || offset === 2)).toEqual([1, 2])
 })
 
@@ -87,7 +85,7 @@ test.concurrent.for([0, 2])(
     await s.waitForCommit([10n, 10n])
     await stuck.stop()
 
-    const outputs = (await rig.readTopic(emit)).map(({ value }) => JSON.parse(value))
+    const outputs = await readJson(emit)
     for (const ofPartition of Map.groupBy(outputs, ({ partition }) => partition).values())
       expect(ofPartition.map(({ offset }) => offset)).toEqual(range(10))
     expect(outputs).toHaveLength(20)

@@ -1,4 +1,6 @@
-import { createProcessor } from 'heddle'
+import { receiveMessageOnPort } from 'node:worker_threads'
+import { RecordHeaders } from '@heddle/core/records/record-headers'
+import { createProcessor, readDeadLetterHeaders } from 'heddle'
 import { expect } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
 import { single } from './scripted.ts'
@@ -41,9 +43,11 @@ export async function scene(test, partitions = 1, topicConfig = {}) {
     members.push(processor)
     return processor
   }
-  const of = (type) => events.filter((event) => event.type === type).sort((a, b) => a.seq - b.seq)
-  /** Waits for events that are still on their way from the threads. */
-  const heard = () => until(() => events.length >= Atomics.load(cells, 0), { timeoutMs: 2000 }).catch(() => {})
+  /** Empties the channel first, so that no event is still on its way once its effects can be seen. */
+  function of(...types) {
+    for (let got = receiveMessageOnPort(channel); got; got = receiveMessageOnPort(channel)) events.push(got.message)
+    return events.filter(({ type }) => types.includes(type)).sort((a, b) => a.seq - b.seq)
+  }
 
   return {
     topic,
@@ -52,9 +56,13 @@ export async function scene(test, partitions = 1, topicConfig = {}) {
     open,
     create,
     of,
-    heard,
     offsets: (type, partition = 0) => of(type).flatMap((event) => (event.partition === partition ? event.offset : [])),
     committed: () => rig.committed(groupId, topic),
+    /** A transaction's offsets show only once its markers are written, which is just after its commit returns. */
+    async committedStably() {
+      await rig.admin.listConsumerGroupOffsets({ groups: [groupId], requireStable: true })
+      return rig.committed(groupId, topic)
+    },
     waitForCommit: (offsets) =>
       until(async () => String(await rig.committed(groupId, topic)) === String(offsets), {
         what: `commits ${offsets}`,
@@ -75,12 +83,11 @@ export async function scene(test, partitions = 1, topicConfig = {}) {
     async runToEnd(options) {
       const processor = create(options)
       await processor.run({ untilEnd: true })
-      await heard()
       return processor
     },
     /** No lane had two records running at once, and each lane's records succeeded once each, in offset order. */
     expectLanesInOrder(laneOf = (event) => event.partition) {
-      const steps = [...of('enter'), ...of('done'), ...of('threw')].sort((a, b) => a.seq - b.seq)
+      const steps = of('enter', 'done', 'threw')
       for (const lane of Map.groupBy(steps, laneOf).values()) {
         const overlap = lane.find((event, i) => (event.type === 'enter') !== (i % 2 === 0))
         expect(overlap).toBeUndefined()
@@ -90,10 +97,15 @@ export async function scene(test, partitions = 1, topicConfig = {}) {
     },
     mostInFlight() {
       let now = 0
-      const steps = [...of('enter'), ...of('done'), ...of('threw')].sort((a, b) => a.seq - b.seq)
+      const steps = of('enter', 'done', 'threw')
       return steps.reduce((most, { type }) => Math.max(most, type === 'enter' ? ++now : --now), 0)
     },
   }
 }
+
+export const readJson = async (topic) => (await rig.readTopic(topic)).map(({ value }) => JSON.parse(value))
+
+export const lettersIn = async (topic) =>
+  (await rig.readTopic(topic)).map(({ headers }) => readDeadLetterHeaders(new RecordHeaders(headers)))
 
 export const keyLane = (event) => `${event.partition}/${JSON.stringify(event.key)}`

@@ -1,4 +1,5 @@
 // Handlers that do what each record's value says, and report every step to the test.
+import { once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { threadId } from 'node:worker_threads'
 import { defineHandler, json, NonRetryableError, RetryAfterError, string } from 'heddle/handler'
@@ -60,7 +61,9 @@ async function perform(record, context) {
     context.emit({ topic: step.emit, key: record.key, value }, step.anonymous ? undefined : record)
   }
   if (step.log) context.log.info({ n: step.log }, 'scripted line')
+  if (step.untilAborted) await once(context.signal, 'abort')
   if (step.wait) await sleep(step.wait)
+  if (step.slowUntil && !context.resources.isOpen(step.slowUntil)) await sleep(100)
   if (step.gate) await passGate(step.gate, context, step.deaf)
   if (step.block) block(step.block)
   if (step.loop) for (;;);

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { rig } from '../../src/rig.ts'
 import { range, scene } from './scene.ts'
+import { OUTLASTS_STALL_MS } from './stalls.ts'
 
 /** A member that has handled and committed five records. */
 async function caughtUp(t, options = {}) {
@@ -36,7 +37,6 @@ describe('a seek', () => {
     await processor.seek(partition, 'latest')
     await s.produce([{}])
     await s.waitForCommit([6n])
-    await s.heard()
     expect(s.offsets('done')).toEqual(range(6))
   })
 
@@ -53,7 +53,7 @@ describe('a seek', () => {
   })
 
   test('rejects if its target is not found in time, and takes effect once it is', async (t) => {
-    const { s, processor, partition } = await caughtUp(t, { kafka: { 'default.api.timeout.ms': 1500 } })
+    const { s, processor, partition } = await caughtUp(t, { kafka: { 'default.api.timeout.ms': OUTLASTS_STALL_MS } })
     const lookUp = holdLookUps(t)
     await expect(processor.seek(partition, 'earliest')).rejects.toMatchObject({ code: 'HEDDLE_REQUEST_TIMEOUT' })
     lookUp.remove()
@@ -71,7 +71,6 @@ describe('a seek', () => {
     const next = s.create({ threads: 0, rebalance: { onPartitionsAssigned } })
     await next.start()
     await s.waitForCommit([6n])
-    await s.heard()
     expect(s.offsets('done')).toEqual(range(6))
   })
 

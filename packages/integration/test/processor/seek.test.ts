@@ -16,7 +16,6 @@ describe.concurrent('a seek', () => {
     })
     await s.produce([{}])
     await s.waitForCommit([6n])
-    await s.heard()
     expect(s.offsets('done')).toEqual(range(6))
   })
 
@@ -40,11 +39,10 @@ describe.concurrent('a seek', () => {
       const onPartitionsAssigned = async (_partitions, { seek, commitSync }) => {
         seek({ topic: s.topic, partition: 0 }, 3n)
         await commitSync()
-        stored ??= await s.committed()
+        stored ??= await s.committedStably()
       }
       await s.start({ threads: 0, delivery, rebalance: { onPartitionsAssigned } })
       await s.waitForCommit([5n, 0n])
-      await s.heard()
       expect(stored).toEqual([3n, -1n])
       expect(s.offsets('done')).toEqual([3, 4])
     },

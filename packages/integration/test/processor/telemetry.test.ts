@@ -9,6 +9,7 @@ import { rig, startNode, startProxy, until } from '../../src/rig.ts'
 import { openConsumer, pollUntil } from '../consumer/consumers.ts'
 import { range, scene } from './scene.ts'
 import { batched } from './scripted.ts'
+import { HANDLER_TIMEOUT_MS } from './stalls.ts'
 
 const TOMBSTONE = 'messaging.kafka.message.tombstone'
 const TOPIC = 'messaging.destination.name'
@@ -135,7 +136,7 @@ describe('metrics', () => {
     // Each waits, so that every call is sampled.
     await s.produce([{}, { fail: 1 }, { fail: 9, error: 'final' }, { gate: 1 }].map((step) => ({ wait: 5, ...step })))
     const deadLetter = { topic: await rig.createTopic(1) }
-    await s.runToEnd({ threads: 1, timeoutMs: 1000, retry: { maxAttempts: 2 }, deadLetter })
+    await s.runToEnd({ threads: 1, timeoutMs: HANDLER_TIMEOUT_MS, retry: { maxAttempts: 2 }, deadLetter })
     expect(await read('messaging.process.duration', 'error.type')).toEqual({
       none: 2,
       Error: 1,

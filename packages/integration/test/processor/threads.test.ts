@@ -1,13 +1,8 @@
-import { RecordHeaders } from '@heddle/core/records/record-headers'
-import { readDeadLetterHeaders } from 'heddle'
 import { describe, expect, test } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
-import { range, scene } from './scene.ts'
+import { lettersIn, range, scene } from './scene.ts'
 import { batched, keyedInBatches, keyedSingly } from './scripted.ts'
-
-async function lettersIn(topic) {
-  return (await rig.readTopic(topic)).map(({ headers }) => readDeadLetterHeaders(new RecordHeaders(headers)))
-}
+import { HANDLER_TIMEOUT_MS, OUTLASTS_STALL_MS } from './stalls.ts'
 
 const doneOnce = (s) => [...new Set(s.offsets('done'))].sort((a, b) => a - b)
 
@@ -16,7 +11,12 @@ describe.concurrent('timeouts', () => {
     const s = await scene(t)
     const dead = await rig.createTopic(1)
     await s.produce([{ gate: 1 }, {}])
-    const options = { threads: 1, timeoutMs: 1500, retry: { maxAttempts: 2 }, deadLetter: { topic: dead } }
+    const options = {
+      threads: 1,
+      timeoutMs: HANDLER_TIMEOUT_MS,
+      retry: { maxAttempts: 2 },
+      deadLetter: { topic: dead },
+    }
     const processor = await s.runToEnd(options)
     expect(s.of('threw').map(({ code }) => code)).toEqual(['HEDDLE_HANDLER_TIMEOUT', 'HEDDLE_HANDLER_TIMEOUT'])
     expect(await lettersIn(dead)).toMatchObject([{ offset: 0n, code: 'HEDDLE_HANDLER_TIMEOUT' }])
@@ -26,7 +26,7 @@ describe.concurrent('timeouts', () => {
   test('a handler that returns after its timeout has still failed', async (t) => {
     const s = await scene(t)
     const dead = await rig.createTopic(1)
-    await s.produce([{ wait: 600 }])
+    await s.produce([{ untilAborted: true, wait: 500 }])
     await s.runToEnd({ threads: 0, timeoutMs: 100, retry: { maxAttempts: 2 }, deadLetter: { topic: dead } })
     expect(s.of('done')).toHaveLength(2)
     expect(await lettersIn(dead)).toMatchObject([{ offset: 0n, attempts: 2 }])
@@ -39,7 +39,12 @@ describe.concurrent('timeouts', () => {
     const s = await scene(t)
     const dead = await rig.createTopic(1)
     await s.produce([{}, step, {}])
-    await s.runToEnd({ threads: 1, timeoutMs: 1000, retry: { maxAttempts: 2 }, deadLetter: { topic: dead } })
+    await s.runToEnd({
+      threads: 1,
+      timeoutMs: HANDLER_TIMEOUT_MS,
+      retry: { maxAttempts: 2 },
+      deadLetter: { topic: dead },
+    })
     expect(await lettersIn(dead)).toMatchObject([{ offset: 1n, attempts: 2, code: 'HEDDLE_HANDLER_TIMEOUT' }])
     expect(s.offsets('done')).toEqual([0, 2])
     expect(await s.committed()).toEqual([3n])
@@ -65,13 +70,13 @@ describe.concurrent('timeouts', () => {
     const s = await scene(t)
     await s.produce([
       { key: 'waits', wait: 700 },
-      { key: 'blocks', wait: 500, block: 2500 },
+      { key: 'blocks', wait: 500, block: 4500 },
     ])
     const dead = await rig.createTopic(1)
     await s.runToEnd({
       threads: 1,
       ordering: 'key',
-      timeoutMs: 2000,
+      timeoutMs: 4000,
       retry: { maxAttempts: 1 },
       deadLetter: { topic: dead },
     })
@@ -80,8 +85,8 @@ describe.concurrent('timeouts', () => {
 
   test('a handler that blocks its thread past the session timeout causes no rebalance', async (t) => {
     const s = await scene(t)
-    await s.produce([{ block: 5000 }, {}])
-    const processor = await s.start({ threads: 1, kafka: { 'session.timeout.ms': 3000 } })
+    await s.produce([{ block: OUTLASTS_STALL_MS + 2000 }, {}])
+    const processor = await s.start({ threads: 1, kafka: { 'session.timeout.ms': OUTLASTS_STALL_MS } })
     const { generation } = processor.status().group
     await until(() => processor.status().threads[0].state === 'unresponsive')
     await s.waitForCommit([2n])
@@ -168,7 +173,7 @@ describe.concurrent('finding the key of a record', () => {
     const s = await scene(t)
     const dead = await rig.createTopic(1)
     await s.produce([{ key: 'a' }, { key: 'b', keying }, { key: 'c' }])
-    const options = { threads: 1, ordering: 'key', timeoutMs: 1000, retry: { maxAttempts: 1 } }
+    const options = { threads: 1, ordering: 'key', timeoutMs: HANDLER_TIMEOUT_MS, retry: { maxAttempts: 1 } }
     await s.start({ ...options, delivery, handler, deadLetter: { topic: dead } })
     await until(async () => (await lettersIn(dead)).length > 0 && doneOnce(s).length === 2)
     await s.waitForCommit([3n])
@@ -180,7 +185,7 @@ describe.concurrent('finding the key of a record', () => {
     const s = await scene(t)
     const dead = await rig.createTopic(1)
     await s.produce([{ key: 'a', keying: 'hang twice' }, { key: 'a' }])
-    const options = { threads: 1, ordering: 'key', timeoutMs: 1000, retry: { maxAttempts: 1 } }
+    const options = { threads: 1, ordering: 'key', timeoutMs: HANDLER_TIMEOUT_MS, retry: { maxAttempts: 1 } }
     await s.runToEnd({ ...options, handler: keyedSingly, deadLetter: { topic: dead } })
     expect(s.offsets('done')).toEqual([0, 1])
   })
@@ -204,9 +209,14 @@ describe.concurrent('finding the key of a record', () => {
 
   test('is timed for each record, not for all that were fetched together', async (t) => {
     const s = await scene(t)
-    await s.produce(range(150).map((n) => ({ key: `k${n}`, keying: 'slow' })))
-    const processor = await s.start({ threads: 1, ordering: 'key', timeoutMs: 1000, handler: keyedSingly })
-    await until(() => s.of('done').length === 150 || processor.status().totals.threadRestarts > 0)
+    await s.produce(range(250).map((n) => ({ key: `k${n}`, keying: 'slow' })))
+    const processor = await s.start({
+      threads: 1,
+      ordering: 'key',
+      timeoutMs: HANDLER_TIMEOUT_MS,
+      handler: keyedSingly,
+    })
+    await until(() => s.of('done').length === 250 || processor.status().totals.threadRestarts > 0)
     expect(processor.status().totals.threadRestarts).toBe(0)
   })
 

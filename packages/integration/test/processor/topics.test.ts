@@ -14,7 +14,6 @@ describe.concurrent('topics', () => {
     await fill(`${prefix}.us`)
     const matching = [`${prefix}.eu`, `${prefix}.us`]
     for (const topic of matching) await rig.caughtUp(s.groupId, topic)
-    await s.heard()
     expect(processor.status().partitions.map(({ topic }) => topic)).toEqual(matching)
     expect(s.of('done').map(({ topic }) => topic)).toEqual(matching)
   })

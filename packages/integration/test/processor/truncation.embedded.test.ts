@@ -18,6 +18,7 @@ describe.concurrent('a log that is cut at offset 6', () => {
     )
     await s.start({ ordering })
     await s.waitForCommit([BigInt(gated)])
+    await s.waitFor('enter', ordering === 'key' ? 10 : gated + 1)
     await s.waitFor('done', ordering === 'key' ? 9 : gated)
     rig.embedded.truncate(s.topic, 0, 6n)
     await s.produce(fresh.map((key) => ({ key })))
@@ -30,7 +31,6 @@ describe.concurrent('a log that is cut at offset 6', () => {
     }
 
     await s.waitForCommit([14n])
-    await s.heard()
     const handled = new Set(s.of('done').map(({ key }) => key))
     expect([...old.slice(0, 6), ...fresh].filter((key) => !handled.has(key))).toEqual([])
   })
@@ -106,7 +106,6 @@ describe.concurrent('with offset 2 stuck and the records up to 10 finished', () 
     s.open(1)
     await s.waitForCommit([12n])
     await processor.stop()
-    await s.heard()
     expect(keys(s.of('done').slice(9))).toEqual([...fresh, 'old2'])
   })
 })
@@ -151,6 +150,5 @@ test.concurrent('a stop whose gaps do not fit in a commit runs no record that a 
   const stopped = processor.stop()
   s.open(1)
   await stopped
-  await s.heard()
   expect(s.of('done').filter(({ key }) => key === 'stuck')).toHaveLength(1)
 })

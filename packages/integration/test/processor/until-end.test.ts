@@ -50,7 +50,6 @@ describe.concurrent('a seek under untilEnd', () => {
       await processor.seek(done, target)
       processor.resume()
       expect(await outcome).toBeUndefined()
-      await s.heard()
       expect(s.offsets('done', 1)).toEqual([0, 1, 0, 1])
       expect(await s.committed()).toEqual([1n, 2n])
     },

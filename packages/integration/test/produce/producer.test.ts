@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { expect, test } from 'vitest'
 import { rig, startProxy, until } from '../../src/rig.ts'
+import { OUTLASTS_STALL_MS } from '../processor/stalls.ts'
 import { batches, numbers, startProducer, toEveryPartition, valuesOf } from './harness.ts'
 
 test.concurrent('calls that overlap are written once each, in the order of the calls', async (t) => {
@@ -126,7 +127,7 @@ test.concurrent.for(['request', 'reply'] as const)(
   async (on, t) => {
     const topic = await rig.createTopic()
     const proxy = await startProxy({ test: t })
-    const producer = startProducer(t, { brokers: proxy.brokers, 'delivery.timeout.ms': 2000 })
+    const producer = startProducer(t, { brokers: proxy.brokers, 'delivery.timeout.ms': OUTLASTS_STALL_MS })
     await producer.send(batches(topic, ['before']))
     const cuts = proxy.cut('Produce', { on })
     await expect(producer.send(batches(topic, ['unknown']))).rejects.toMatchObject({ code: 'HEDDLE_DELIVERY_TIMEOUT' })

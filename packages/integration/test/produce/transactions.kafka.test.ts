@@ -1,6 +1,7 @@
 import { Consumer } from '@platformatic/kafka'
 import { expect, type TestContext, test } from 'vitest'
 import { rig, runJava, startProxy, until } from '../../src/rig.ts'
+import { OUTLASTS_STALL_MS } from '../processor/stalls.ts'
 import { batches, numbers, startProducer, toEveryPartition, valuesOf } from './harness.ts'
 
 const aborted = { code: 'HEDDLE_TRANSACTION_ABORTED' }
@@ -94,7 +95,7 @@ for (const kind of ['generated', 'chosen']) {
   test.concurrent(`with a ${kind} id, a producer whose transaction timed out aborts and goes on`, async (t) => {
     const { topic, producer, send, commit, expectCommitted } = await setUp(t, {
       ...id(),
-      'transaction.timeout.ms': 2000,
+      'transaction.timeout.ms': OUTLASTS_STALL_MS,
     })
     await send('timed out')
     await until(async () => (await rig.endOffsets(topic))[0] === 2n, { what: 'the abort marker', intervalMs: 100 })

@@ -9,6 +9,7 @@ test('on threads, a registry outage dead-letters nothing, and only the badly fra
   const registry = await startStandIn({ 'schemas/ids/1': { schema: '"string"' } })
   registry.override = (_, response) => response.writeHead(503).end()
   vi.stubEnv('TEST_REGISTRY_URL', registry.url)
+  t.onTestFinished(() => void vi.unstubAllEnvs())
   const { topic, groupId } = await createTopics(1, '.out', '.dlt')
   const framed = (letter: string) => ({ value: `\0\0\0\0\x01\x02${letter}` })
   await rig.produce(topic, [framed('a'), 'no framing', framed('b')])

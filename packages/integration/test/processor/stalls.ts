@@ -1,0 +1,7 @@
+// A busy machine can freeze a process, a thread or the broker for 3 s.
+
+/** For a timeout that must expire in a test, but only where the test makes it. */
+export const OUTLASTS_STALL_MS = 5000
+
+/** The same for `timeoutMs`, since a silent thread is given twice that. */
+export const HANDLER_TIMEOUT_MS = 2000
