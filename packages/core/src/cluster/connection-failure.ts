@@ -16,9 +16,11 @@ type Cause = Error & { code?: string; errors?: unknown[]; response?: { mechanism
 const refusedByTls = /^ERR_OSSL_|^ERR_SSL_.*(CERTIFICATE|UNKNOWN_CA|HANDSHAKE_FAILURE|VERSION|KEY|PEM)/
 
 function tlsAdvice(code: string): string {
-  if (/UNABLE_TO_(VERIFY|GET_ISSUER)|SELF_SIGNED/.test(code)) return " Give the broker's authority in tls.ca."
+  if (/UNABLE_TO_(VERIFY|GET_ISSUER)|SELF_SIGNED/.test(code)) {
+    return " Give the broker's authority in tls.ca, or in the property ssl.truststore.location or ssl.ca.location."
+  }
   if (/ALERT_.*(CERTIFICATE|UNKNOWN_CA)/.test(code)) {
-    return ' The broker wants a client certificate that it trusts, in tls.cert and tls.key.'
+    return ' The broker wants a client certificate that it trusts, in tls.cert and tls.key, or in the property ssl.keystore.location or ssl.certificate.location.'
   }
   return ''
 }
