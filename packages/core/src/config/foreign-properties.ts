@@ -7,6 +7,7 @@ export const propertyAliases = {
   'fetch.message.max.bytes': 'max.partition.fetch.bytes',
   'compression.codec': 'compression.type',
   'message.max.bytes': 'max.request.size',
+  'topic.auto.offset.reset': 'auto.offset.reset',
   'sasl.mechanisms': 'sasl.mechanism',
 } as const
 

@@ -60,6 +60,7 @@ describe('Kafka properties', () => {
     })
     expect(kafka['fetch.max.wait.ms']).toBe(7)
     expect(brokers).toEqual([{ host: 'b', port: 2 }])
+    expect(resolve({ kafka: { 'topic.auto.offset.reset': 'latest' } }).givenProperties).toContain('auto.offset.reset')
     expect(refusal({ kafka: { 'fetch.wait.max.ms': 7, 'fetch.max.wait.ms': 8 } })).toContain('set twice')
   })
 
