@@ -48,18 +48,26 @@ test('onPartitionsRevoked runs within a poll, even one that is empty and times o
   expect(events.slice(-4)).toEqual(['polling', 'revoking', 'revoked', 'polled'])
 })
 
-test('the listener hears once of each partition when the caller stays away from a rebalance for too long', async () => {
-  const lost: number[] = []
-  const { consumer, addMember } = await firstMember(
-    ['a'],
-    { kafka: { 'max.poll.interval.ms': 4000, 'heartbeat.interval.ms': 20 } },
-    { onPartitionsLost: (partitions) => lost.push(...partitions.map(({ partition }) => partition)) },
-  )
-  await pollUntil(consumer, 2)
-  await addMember()
-  await until(() => consumer.assignment().length === 0)
-  expect(lost.sort()).toEqual([0, 1])
-})
+// A revocation gets nine tenths of the interval, counted from the start of its rebalance.
+test.for([
+  ['its revocation', 0],
+  ['max.poll.interval.ms', 1000],
+] as const)(
+  'the listener hears once of each partition when the caller stays away and %s runs out first',
+  async ([, headStartMs]) => {
+    const lost: number[] = []
+    const { consumer, addMember } = await firstMember(
+      ['a'],
+      { kafka: { 'max.poll.interval.ms': 4000, 'heartbeat.interval.ms': 20 } },
+      { onPartitionsLost: (partitions) => lost.push(...partitions.map(({ partition }) => partition)) },
+    )
+    await pollUntil(consumer, 2)
+    await sleep(headStartMs)
+    await addMember()
+    await until(() => consumer.assignment().length === 0)
+    expect(lost.sort()).toEqual([0, 1])
+  },
+)
 
 test('an error of the listener during unsubscribe comes out of that call, and not out of a later poll', async () => {
   const { consumer } = await firstMember(['a'], {}, { onPartitionsRevoked: () => Promise.reject(new Error('oops')) })

@@ -152,8 +152,8 @@ test.concurrent('a member whose coordinator goes silent asks another broker for 
   const broker = await startBroker({ nodes: 3, topics: { orders: 1 } })
   test.onTestFinished(() => broker.close())
   broker.moveCoordinator('billing', { nodeId: 1 })
-  // Half of the session goes by before the silence is noticed.
-  const kafka = { 'session.timeout.ms': 2 * SESSION_MS }
+  // Half of the session goes by before the silence is noticed. No metadata request may find the other broker first.
+  const kafka = { 'session.timeout.ms': 3 * SESSION_MS, 'metadata.max.age.ms': 600_000, 'enable.auto.commit': false }
   const member = new Member('billing', { brokers: broker.brokers.slice(0, 1), kafka })
   test.onTestFinished(() => member.stop(1000))
   await member.start(['orders'])

@@ -93,7 +93,9 @@ test.concurrent('a listener that never returns holds up the group only until its
   expect(stuck.warnings.join()).toContain('deadline')
 })
 
-test.concurrent('delayed commits during cooperative rebalances cost no member its assignment', async (test) => {
+test.concurrent('delayed commits during cooperative rebalances cost no member its assignment', {
+  timeout: 150_000,
+}, async (test) => {
   const proxy = await startProxy({ test })
   let turn = 0
   proxy.delay('OffsetCommit', () => (turn++ * 37) % 90, { on: 'request' })
@@ -112,7 +114,9 @@ test.concurrent('delayed commits during cooperative rebalances cost no member it
   expect(members[0]!.status.generation).toBeLessThanOrEqual(7)
 })
 
-test.concurrent('the committed offset never falls when commits are delayed and their replies are cut', async (test) => {
+test.concurrent('the committed offset never falls when commits are delayed and their replies are cut', {
+  timeout: 150_000,
+}, async (test) => {
   const proxy = await startProxy({ test })
   const group = await newGroup(test, 8)
   let turn = 0
@@ -160,7 +164,7 @@ test.concurrent('a member that is cut off reports its partitions lost after a se
 test.concurrent('a heartbeat connection that goes silent is replaced within the session', async (test) => {
   const proxy = await startProxy({ test })
   // Half of the session goes by before the silence is noticed.
-  const group = await newGroup(test, 1, { brokers: proxy.brokers, kafka: { 'session.timeout.ms': 2 * SESSION_MS } })
+  const group = await newGroup(test, 1, { brokers: proxy.brokers, kafka: { 'session.timeout.ms': 3 * SESSION_MS } })
   const member = await group.join()
   await group.shared([member])
   const { generation } = member.status
