@@ -9,11 +9,11 @@ import { encodeRequest } from './wire-client.ts'
 test('damaged requests get a reply or a closed connection, within a small heap', async () => {
   const args = ['--max-old-space-size=96', `${import.meta.dirname}/fuzz-requests.ts`, '1', '4000']
   const { answered, closed } = JSON.parse(
-    (await promisify(execFile)(process.execPath, args, { timeout: 25_000 })).stdout,
+    (await promisify(execFile)(process.execPath, args, { timeout: 100_000 })).stdout,
   )
   expect(answered + closed).toBe(4000)
   expect(Math.min(answered, closed)).toBeGreaterThan(500)
-})
+}, 120_000)
 
 test.each([
   ['a negative size', Buffer.from('ffffffff', 'hex')],

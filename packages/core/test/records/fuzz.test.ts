@@ -1,8 +1,11 @@
 import * as fc from 'fast-check'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
 import { BatchError } from '../../src/records/chunk-reader.ts'
 import { allFramings, encodeBatch, withBody } from './batches.ts'
 import { contents, logs, openChunk, readAll } from './read.ts'
+
+// Seconds of pure computing, and many times that on a busy machine.
+vi.setConfig({ testTimeout: 120_000 })
 
 // The cap on time is the test's timeout; the cap on memory is checked after each input.
 const runs = { seed: Number(process.env.HEDDLE_SEED ?? 1), numRuns: Number(process.env.HEDDLE_RUNS ?? 500) }

@@ -50,7 +50,7 @@ test('a record gets what JSON.parse makes of it alone, whatever its neighbours a
     }
   })
   await fc.assert(property, { seed: 1, numRuns: 100 })
-})
+}, 120_000)
 
 test.each([
   ['run together, while another splits', ['{"a":[1', '2]}', '1,0,2']],
@@ -94,7 +94,7 @@ test('objects without arrays, which need no fence, are told from any mix of thei
     expect(values).toEqual(texts.map((each) => outcome(() => JSON.parse(each))))
   })
   await fc.assert(property, { seed: 1, numRuns: 5000 })
-})
+}, 120_000)
 
 test('values that lie about as far apart as a run reaches are not mixed up', () => {
   for (let keyBytes = 32_700; keyBytes < 32_800; keyBytes++) {

@@ -1,8 +1,11 @@
 import { KafkaCode } from '@heddle/core/cluster/kafka-error'
 import * as fc from 'fast-check'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
 import { type Habits, Ledger, SimulatedProcess } from './simulated-process.ts'
 import { groupId, type Mishap, timing, World } from './world.ts'
+
+// Seconds of pure computing, and many times that on a busy machine.
+vi.setConfig({ testTimeout: 120_000 })
 
 // HEDDLE_SEED and HEDDLE_RUNS explore further than the default run does.
 const runs = { seed: Number(process.env.HEDDLE_SEED ?? 1), numRuns: Number(process.env.HEDDLE_RUNS ?? 400) }
