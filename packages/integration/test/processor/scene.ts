@@ -60,7 +60,8 @@ export async function scene(test, partitions = 1, topicConfig = {}) {
     committed: () => rig.committed(groupId, topic),
     /** A transaction's offsets show only once its markers are written, which is just after its commit returns. */
     async committedStably() {
-      await rig.admin.listConsumerGroupOffsets({ groups: [groupId], requireStable: true })
+      const topics = [{ name: topic, partitionIndexes: range(partitions) }]
+      await rig.admin.listConsumerGroupOffsets({ groups: [{ groupId, topics }], requireStable: true })
       return rig.committed(groupId, topic)
     },
     waitForCommit: (offsets) =>
