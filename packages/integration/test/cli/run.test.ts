@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, test } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
 import { gate, handlerFile, heddle } from './heddle.ts'
@@ -30,6 +31,8 @@ async function stopAt({ open }, child, signal) {
   await child.waitFor('falling asleep')
   child.signal(signal)
   await until(async () => (await (await fetch(`${url}/status`)).json()).state === 'stopping')
+  // Time for a stop that does not wait for the call to show itself.
+  await sleep(500)
   await open()
   return child.exited
 }
@@ -71,6 +74,7 @@ describe.concurrent('run', () => {
         code: 0,
         stdout: expect.stringContaining('Handled 2 records'),
       })
+      expect(child.stderr.match(/falling asleep/g)).toHaveLength(1)
       expect(await committed()).toEqual([2n])
       expect(await members()).toEqual([])
     },
