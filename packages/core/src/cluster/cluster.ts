@@ -81,10 +81,14 @@ export class Cluster {
   }
 
   /** Like `metadata`, but asks each broker at most once. */
-  async metadataOnce(topics: readonly string[] | 'all', signal?: AbortSignal): Promise<ClusterView> {
+  async metadataOnce(
+    topics: readonly string[] | 'all',
+    signal?: AbortSignal,
+    patienceMs: number = METADATA_PATIENCE_MS,
+  ): Promise<ClusterView> {
     const autoCreate = this.config.kafka['allow.auto.create.topics']
     const names = topics === 'all' ? null : [...topics]
-    const reply = await this.requestAny(metadataVersions, [names, autoCreate], signal, METADATA_PATIENCE_MS)
+    const reply = await this.requestAny(metadataVersions, [names, autoCreate], signal, patienceMs)
     // A broker that is still starting knows no topics either, so its reply must not reach the view.
     if (reply.brokers.length === 0) {
       this.favourNext()

@@ -162,7 +162,7 @@ export class ChunkSource {
       for (const { cursor } of sent) if (cursor) this.#inDoubt.add(cursor)
       return sent
     }
-    await this.#gate.pass()
+    await this.#gate.pass(signal)
     await group.commit(
       entries,
       (entry) => {
@@ -183,7 +183,7 @@ export class ChunkSource {
   /** Runs `work` in the commit queue. No JoinGroup is sent while it runs, and it never starts during a join. */
   async withStableMembership<T>(work: (member: MemberIdentity) => Promise<T>, signal?: AbortSignal): Promise<T> {
     const group = this.#needGroup('commit')
-    await this.#gate.pass()
+    await this.#gate.pass(signal)
     return group.withStableMembership(work, signal)
   }
 

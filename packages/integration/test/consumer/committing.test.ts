@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { expect, test } from 'vitest'
 import { rig, startProxy, until } from '../../src/rig.ts'
 import { inPartition, numbered, openConsumer, pollUntil, values } from './consumers.ts'
 
@@ -183,31 +183,38 @@ test.for(['close', 'a renewal'])('under assign, a commit that waits its turn sur
   expect(await rig.committed(groupId, topic)).toEqual([3n])
 })
 
-test.for([
-  ['assign', 'HEDDLE_COMMIT_FAILED'],
-  ['subscribe', 'HEDDLE_INVALID_STATE'],
-])('under %s, close keeps to its timeout while a commit waits for news of its topic', async ([mode, code]) => {
+/** A consumer with records to commit, whose topic no broker will vouch for any more. */
+async function withoutNews(mode, timeoutMs) {
   const { topic, groupId, place } = await setUp()
   const proxy = await startProxy()
   const consumer = openConsumer({
     groupId,
     brokers: proxy.brokers,
-    kafka: { ...manual, 'request.timeout.ms': 600_000 },
+    kafka: { ...manual, 'request.timeout.ms': 600_000, 'default.api.timeout.ms': timeoutMs },
   })
   await consumer[mode]([mode === 'assign' ? place : topic])
   await pollUntil(consumer, 10)
   await proxy.hold('Fetch').reached
   // A fetch reply vouches for its topic for 25 ms, and the last one has now been read.
   await sleep(100)
-  const held = proxy.hold('Metadata')
-  // The wait's own timer never fires, so only the timeout of `close` can end it.
-  vi.useFakeTimers({ toFake: ['setTimeout'] })
-  onTestFinished(() => void vi.useRealTimers())
+  return { topic, groupId, consumer, held: proxy.hold('Metadata') }
+}
+
+test.for([
+  ['assign', 'HEDDLE_COMMIT_FAILED'],
+  ['subscribe', 'HEDDLE_INVALID_STATE'],
+])('under %s, close keeps to its timeout while a commit waits for news of its topic', async ([mode, code]) => {
+  const { consumer, held } = await withoutNews(mode, 600_000)
   const committed = consumer.commitSync().catch((error) => error)
   await held.reached
-  vi.useRealTimers()
   await consumer.close({ timeoutMs: 50 })
   expect(await committed).toMatchObject({ code })
+})
+
+test('a commit that gets no news of its topic in time fails, and stores nothing', async () => {
+  const { topic, groupId, consumer } = await withoutNews('assign', 5000)
+  await expect(consumer.commitSync()).rejects.toMatchObject({ code: 'HEDDLE_REQUEST_TIMEOUT' })
+  expect(await rig.committed(groupId, topic)).toEqual([-1n])
 })
 
 test('records in hand can be committed by hand after `assign` has moved on from their partition', async () => {

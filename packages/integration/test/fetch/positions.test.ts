@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { rig, until } from '../../src/rig.ts'
+import { rig, startProxy, until } from '../../src/rig.ts'
 import { inPartition, numbered, openConsumer, pollUntil, values } from '../consumer/consumers.ts'
 
 const manual = { 'enable.auto.commit': false }
@@ -150,24 +150,29 @@ test.for(['subscribe', 'assign'] as const)(
   },
 )
 
-test("an old topic's offset is never committed onto a new one, even if no fetch has noticed the change", async () => {
-  const topic = await rig.createTopic(1)
-  await rig.produce(topic, numbered(100, 'old'))
-  const groupId = rig.name('group')
-  const first = openConsumer({ groupId, kafka: { 'fetch.max.wait.ms': 10 } })
-  await first.subscribe([topic])
-  await pollUntil(first, 100)
-  first.pause()
-  await first.poll(300)
-  await rig.deleteTopic(topic)
-  await rig.createTopic(1, {}, topic)
-  await rig.produce(topic, numbered(200, 'new'))
-  await first.close()
+test.for([0, 1500])(
+  "an old topic's offset is never committed onto a new one, even if no fetch has noticed the change and metadata takes %i ms",
+  async (delayMs) => {
+    const topic = await rig.createTopic(1)
+    await rig.produce(topic, numbered(100, 'old'))
+    const groupId = rig.name('group')
+    const proxy = await startProxy()
+    const first = openConsumer({ groupId, brokers: proxy.brokers, kafka: { 'fetch.max.wait.ms': 10 } })
+    await first.subscribe([topic])
+    await pollUntil(first, 100)
+    first.pause()
+    await first.poll(300)
+    await rig.deleteTopic(topic)
+    await rig.createTopic(1, {}, topic)
+    await rig.produce(topic, numbered(200, 'new'))
+    proxy.delay('Metadata', delayMs)
+    await first.close()
 
-  const second = openConsumer({ groupId })
-  await second.subscribe([topic])
-  expect((await pollUntil(second, 1))[0]!.value).toBe('new0')
-})
+    const second = openConsumer({ groupId })
+    await second.subscribe([topic])
+    expect((await pollUntil(second, 1))[0]!.value).toBe('new0')
+  },
+)
 
 test("an old topic's record cannot be committed by hand onto the new one", async () => {
   const topic = await rig.createTopic(1)
