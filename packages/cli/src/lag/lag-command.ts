@@ -38,7 +38,7 @@ export async function lagCommand(flags: LagFlags): Promise<void> {
   await withCluster(config, async (cluster) => {
     const report = await measureLag(cluster, groupId, flags.topic)
     print(flags.json ? toJson(report) : describe(report))
-    const unknown = report.partitions.filter(({ lag }) => lag === null)
+    const unknown = report.partitions.filter(isUnknown)
     const [first] = unknown
     if (first === undefined) return
     const refusal = new KafkaError(cluster.view.leaderlessCode(first), `list the offsets of ${partitionName(first)}`)
@@ -77,16 +77,20 @@ async function measureLag(cluster: Cluster, groupId: string, only: string[] | un
   return { groupId, ...membership, lag: totalLag(partitions), partitions }
 }
 
+function isUnknown({ lag }: PartitionLag): boolean {
+  return lag === null
+}
+
 function totalLag(partitions: readonly PartitionLag[]): number {
   return partitions.reduce((sum, { lag }) => sum + (lag ?? 0), 0)
 }
 
 function describe({ groupId, state, protocol, assignor, members, partitions, lag }: LagReport): string {
   const how = [state, `${protocol} protocol`, assignor].filter(Boolean).join(', ')
-  const total = `${partitions.some((row) => row.lag === null) ? 'at least ' : ''}${count(lag)}`
+  const total = `${partitions.some(isUnknown) ? 'at least ' : ''}${count(lag)}`
   const memberRows = members.map(({ memberId, instanceId, clientId, host, partitions: assigned }) => {
     const own = partitions.filter((partition) => partition.memberId === memberId)
-    return [memberId, instanceId, clientId, host, assigned.length, totalLag(own)]
+    return [memberId, instanceId, clientId, host, assigned.length, own.some(isUnknown) ? null : totalLag(own)]
   })
   const partitionRows = partitions.map((row) => [
     row.topic,

@@ -84,7 +84,9 @@ describe('with a broker down', () => {
       },
     ])
     expect(error.message).toMatch(/leaves out 1 partition.*orders\.dlt-0: LEADER_NOT_AVAILABLE/)
-    expect((await lag({ json: false })).lines[0]).toContain('lag at least 2')
+    const [text] = (await lag({ json: false })).lines
+    expect(text).toContain('lag at least 2')
+    expect(text).toMatch(/PARTITIONS +LAG\n.* 3 +-\n/)
   })
 })
 
