@@ -31,6 +31,10 @@ test('a small request has the usual timeout, and leaves that of large ones as it
   expect(await timeouts(slow, slow, { ...quick, bytes: 10 }, slow)).toEqual([100, 200, 100, 200])
 })
 
+test('the silence after a small request gives a large one twice the timeout, and no more', async () => {
+  expect(await timeouts({ ...silent, bytes: 10 }, quick, quick)).toEqual([100, 200, 100])
+})
+
 test('a connection that is refused at once changes nothing', async () => {
   expect(await timeouts({ ...quick, refused: true }, quick)).toEqual([100, 100])
 })
