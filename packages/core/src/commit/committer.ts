@@ -7,7 +7,7 @@ import type { GroupConfig } from '../group/group-config.ts'
 import { partitionName } from '../topic-partition.ts'
 import { identityRefusals, notAMember, outcomeOf } from './commit-outcome.ts'
 
-/** Whom to commit as. 'wait' during a join; 'outside' when there is no generation to wait for. */
+/** Whom to commit as. 'wait' until the next generation is known; 'outside' when there is no generation to wait for. */
 export type Standing = MemberIdentity | 'wait' | 'outside'
 
 export interface CommitHost {

@@ -62,7 +62,7 @@ export abstract class Member {
   protected abstract advance(now: number, committing: boolean): void
   protected abstract get slots(): readonly Slot[]
   protected abstract get sessionMs(): number
-  /** Whether a commit sent now might carry a generation that has passed. */
+  /** Whether it must wait for the next generation. */
   protected abstract holdsCommits(exclusive: boolean): boolean
   /** Whether a request in flight could put this member in the group behind the back of a leave sent now. */
   protected abstract get mayYetEnter(): boolean

@@ -111,7 +111,7 @@ export class ClassicMember extends Member {
     if (!this.#round && !this.ending) this.#considerJoining(committing)
     // On the way out, a round goes on only so that the last commit can land.
     if (this.ending && !this.holdings.any) return
-    if (!this.#round || !this.#rounds.ready(now) || committing || this.holdings.losing) return
+    if (!this.#round || !this.#rounds.ready(now) || this.holdings.losing) return
     try {
       this.#rounds.start(this.#round.next(now))
     } catch (error) {
