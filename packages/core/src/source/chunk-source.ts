@@ -213,7 +213,8 @@ export class ChunkSource {
     this.#stopping.abort(new HeddleError('HEDDLE_INVALID_STATE', 'The consumer is closed'))
     try {
       if (this.#mode !== 'subscribed') await this.#giveUp(this.#ownership.assignment, signal)
-      await this.#gate.cleared(signal)
+      // A revocation waits for the gate itself, and its listener should not have to.
+      if (this.partitions.length === 0) await this.#gate.cleared(signal)
       await this.#group?.close(signal)
     } catch (error) {
       if (!signal.aborted) throw error

@@ -1,7 +1,7 @@
 import type { Cluster } from '../cluster/cluster.ts'
 import { HeddleError } from '../errors.ts'
 import { topicsOf } from '../topic-partition.ts'
-import { abortable, withDeadline } from '../waits.ts'
+import { abortable, settlesWithin, withDeadline } from '../waits.ts'
 import type { Ownership } from './ownership.ts'
 
 /** Nobody deletes a topic and makes it again in less. */
@@ -17,6 +17,8 @@ export class CommitGate {
   readonly #cluster: Cluster
   readonly #ownership: Ownership
   #check: Promise<void> = Promise.resolve()
+  /** Why the latest check had to ask again. */
+  #trouble: string | undefined
 
   constructor(cluster: Cluster, ownership: Ownership) {
     this.#cluster = cluster
@@ -28,8 +30,10 @@ export class CommitGate {
     const since = performance.now() - FRESH_MS
     const earlier = this.#check
     const timeoutMs = this.#cluster.config.kafka['default.api.timeout.ms']
-    const expired = (): Error =>
-      new HeddleError('HEDDLE_REQUEST_TIMEOUT', `Could not commit in ${timeoutMs} ms: no broker confirmed the topics`)
+    const expired = (): Error => {
+      const reason = this.#trouble ?? 'no broker confirmed the topics'
+      return new HeddleError('HEDDLE_REQUEST_TIMEOUT', `Could not commit in ${timeoutMs} ms: ${reason}`)
+    }
     const passed = withDeadline(timeoutMs, expired, [signal], async (deadline) => {
       await abortable(earlier, deadline)
       await this.#confirm(since, deadline)
@@ -44,11 +48,30 @@ export class CommitGate {
   }
 
   async #confirm(since: number, deadline: AbortSignal): Promise<void> {
+    const cluster = this.#cluster
     const { confirmedAt } = this.#ownership.fetcher
-    const topics = topicsOf(this.#ownership.cursors).filter((topic) => (confirmedAt.get(topic) ?? -Infinity) < since)
+    const unconfirmed = (): string[] =>
+      topicsOf(this.#ownership.cursors).filter((topic) => (confirmedAt.get(topic) ?? -Infinity) < since)
+    const topics = unconfirmed()
     if (topics.length === 0) return
-    // If every broker fails, so will the commit's first attempts, and it says better what it is waiting for.
-    await this.#cluster.metadataOnce(topics, deadline, PATIENCE_MS).catch(() => deadline.throwIfAborted())
+    const over = new AbortController()
+    const ask = (signal: AbortSignal): Promise<unknown> => cluster.metadataOnce(topics, signal, PATIENCE_MS)
+    const onRetry = ({ message }: HeddleError): void => {
+      this.#trouble = message
+    }
+    this.#trouble = undefined
+    const answer = cluster.retry('confirm the topics', ask, { signal: over.signal, timeoutMs: Infinity, onRetry })
+    try {
+      for (let answered = false; !answered;) {
+        answered = await settlesWithin(PATIENCE_MS, answer, deadline)
+        deadline.throwIfAborted()
+        // Fetches may have vouched for them meanwhile, or the partitions have gone.
+        if (unconfirmed().length === 0) return
+      }
+      await answer
+    } finally {
+      over.abort()
+    }
     for (const topic of topics) confirmedAt.set(topic, performance.now())
   }
 }

@@ -4,7 +4,7 @@ import { KafkaError } from '@heddle/testing/protocol/kafka-errors'
 import { afterAll, describe, expect, test } from 'vitest'
 import { batchOf, encodeRequest, joinRequest, WireClient } from '../../../testing/test/wire-client.ts'
 import { rig, until } from '../../src/rig.ts'
-import { OUTLASTS_STALL_MS } from '../consumer/consumers.ts'
+import { OUTLASTS_STALL_MS } from '../../src/stalls.ts'
 
 const clients = []
 const open = () => clients[clients.push(new WireClient(rig.brokers[0])) - 1]

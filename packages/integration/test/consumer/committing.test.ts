@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { rig, startProxy, until } from '../../src/rig.ts'
+import { OUTLASTS_STALL_MS } from '../../src/stalls.ts'
 import { inPartition, numbered, openConsumer, pollUntil, values } from './consumers.ts'
 
 const manual = { 'enable.auto.commit': false, 'max.poll.records': 10 }
@@ -184,7 +185,7 @@ test.for(['close', 'a renewal'])('under assign, a commit that waits its turn sur
 })
 
 /** A consumer with records to commit, whose topic no broker will vouch for any more. */
-async function withoutNews(mode, timeoutMs) {
+async function withoutNews(mode, timeoutMs, listener?) {
   const { topic, groupId, place } = await setUp()
   const proxy = await startProxy()
   const consumer = openConsumer({
@@ -192,12 +193,13 @@ async function withoutNews(mode, timeoutMs) {
     brokers: proxy.brokers,
     kafka: { ...manual, 'request.timeout.ms': 600_000, 'default.api.timeout.ms': timeoutMs },
   })
-  await consumer[mode]([mode === 'assign' ? place : topic])
+  await (mode === 'assign' ? consumer.assign([place]) : consumer.subscribe([topic], listener))
   await pollUntil(consumer, 10)
-  await proxy.hold('Fetch').reached
+  const fetches = proxy.hold('Fetch')
+  await fetches.reached
   // A fetch reply vouches for its topic for 25 ms, and the last one has now been read.
   await sleep(100)
-  return { topic, groupId, consumer, held: proxy.hold('Metadata') }
+  return { topic, groupId, consumer, fetches, held: proxy.hold('Metadata') }
 }
 
 test.for([
@@ -211,8 +213,29 @@ test.for([
   expect(await committed).toMatchObject({ code })
 })
 
+test('a commit goes on once a fetch has vouched for its topic, though metadata stays unanswered', async () => {
+  const { topic, groupId, consumer, fetches, held } = await withoutNews('assign', 600_000)
+  const committed = consumer.commitSync()
+  await held.reached
+  fetches.release()
+  await committed
+  expect(await rig.committed(groupId, topic)).toEqual([10n])
+})
+
+test("a commit that waits for news of its topic does not hold up a close's revocation", async () => {
+  const revoked = Promise.withResolvers()
+  const { consumer, held } = await withoutNews('subscribe', 600_000, { onPartitionsRevoked: revoked.resolve })
+  const committed = consumer.commitSync()
+  await held.reached
+  const closed = consumer.close({ timeoutMs: 600_000 })
+  await revoked.promise
+  held.release()
+  await expect(committed).resolves.toBeUndefined()
+  await closed
+})
+
 test('a commit that gets no news of its topic in time fails, and stores nothing', async () => {
-  const { topic, groupId, consumer } = await withoutNews('assign', 5000)
+  const { topic, groupId, consumer } = await withoutNews('assign', OUTLASTS_STALL_MS)
   await expect(consumer.commitSync()).rejects.toMatchObject({ code: 'HEDDLE_REQUEST_TIMEOUT' })
   expect(await rig.committed(groupId, topic)).toEqual([-1n])
 })

@@ -4,9 +4,6 @@ import { rig } from '../../src/rig.ts'
 
 type Text = string | null
 
-/** For a timeout that a test lets run out, and that a stall of a busy machine must not trip any earlier. */
-export const OUTLASTS_STALL_MS = 4000
-
 export interface LogLine {
   level: string
   fields: Record<string, unknown>

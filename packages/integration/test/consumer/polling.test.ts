@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { Consumer, DeserializationError, json } from 'heddle'
 import { describe, expect, test } from 'vitest'
 import { freePort, rig, startNode, until } from '../../src/rig.ts'
-import { inPartition, numbered, OUTLASTS_STALL_MS, openConsumer, pollUntil, values } from './consumers.ts'
+import { OUTLASTS_STALL_MS } from '../../src/stalls.ts'
+import { inPartition, numbered, openConsumer, pollUntil, values } from './consumers.ts'
 
 async function filledTopic(texts: readonly string[]) {
   const topic = await rig.createTopic(1)

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Child } from '../../src/rig.ts'
 import { until } from '../../src/rig.ts'
-import { OUTLASTS_STALL_MS } from '../processor/stalls.ts'
+import { OUTLASTS_STALL_MS } from '../../src/stalls.ts'
 import { expectCleanStop, untilMembers } from './example.ts'
 
 /** Short enough to wait out after each kill, long enough for a machine that runs other tests too. */

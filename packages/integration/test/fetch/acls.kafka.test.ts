@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { AclOperations, AclPermissionTypes, ResourcePatternTypes, ResourceTypes } from '@platformatic/kafka'
 import { beforeAll, expect, test } from 'vitest'
 import { ClusterClient, startKafka, until } from '../../src/rig.ts'
-import { OUTLASTS_STALL_MS, openConsumer, pollUntil, values } from '../consumer/consumers.ts'
+import { OUTLASTS_STALL_MS } from '../../src/stalls.ts'
+import { openConsumer, pollUntil, values } from '../consumer/consumers.ts'
 import { hasConsumerProtocol } from '../group/members.ts'
 
 let kafka: Awaited<ReturnType<typeof startKafka>>

@@ -6,14 +6,8 @@ import type { ConsumerOptions } from 'heddle'
 import { expect, onTestFinished, test } from 'vitest'
 import { z } from 'zod'
 import { until } from '../../src/rig.ts'
-import {
-  numbered,
-  OUTLASTS_STALL_MS,
-  openConsumer,
-  pollUntil,
-  type TestConsumer,
-  values,
-} from '../consumer/consumers.ts'
+import { OUTLASTS_STALL_MS } from '../../src/stalls.ts'
+import { numbered, openConsumer, pollUntil, type TestConsumer, values } from '../consumer/consumers.ts'
 
 const place = { topic: 'orders', partition: 0 }
 

@@ -150,9 +150,13 @@ test.for(['subscribe', 'assign'] as const)(
   },
 )
 
-test.for([0, 1500])(
-  "an old topic's offset is never committed onto a new one, even if no fetch has noticed the change and metadata takes %i ms",
-  async (delayMs) => {
+test.for([
+  ['prompt', () => {}],
+  ['slow', (proxy) => proxy.delay('Metadata', 1500)],
+  ['cut off', (proxy) => proxy.cut('Metadata', { times: 3 })],
+])(
+  "an old topic's offset is never committed onto a new one, even if no fetch has noticed the change and metadata is %s",
+  async ([, upset]) => {
     const topic = await rig.createTopic(1)
     await rig.produce(topic, numbered(100, 'old'))
     const groupId = rig.name('group')
@@ -165,7 +169,7 @@ test.for([0, 1500])(
     await rig.deleteTopic(topic)
     await rig.createTopic(1, {}, topic)
     await rig.produce(topic, numbered(200, 'new'))
-    proxy.delay('Metadata', delayMs)
+    upset(proxy)
     await first.close()
 
     const second = openConsumer({ groupId })

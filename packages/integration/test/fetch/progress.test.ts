@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { rig, startProxy, until } from '../../src/rig.ts'
-import { inPartition, numbered, OUTLASTS_STALL_MS, openConsumer, pollUntil, values } from '../consumer/consumers.ts'
+import { OUTLASTS_STALL_MS } from '../../src/stalls.ts'
+import { inPartition, numbered, openConsumer, pollUntil, values } from '../consumer/consumers.ts'
 
 const both = (topic: string) => [0, 1].map((partition) => ({ topic, partition }))
 const ofPartition = <T extends { partition: number }>(records: T[], wanted: number) =>

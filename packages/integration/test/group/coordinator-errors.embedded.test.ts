@@ -2,7 +2,7 @@ import { KafkaCode } from '@heddle/core/cluster/kafka-error'
 import { startBroker } from '@heddle/testing'
 import { expect, type TestContext, test } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
-import { OUTLASTS_STALL_MS } from '../consumer/consumers.ts'
+import { OUTLASTS_STALL_MS } from '../../src/stalls.ts'
 import { Member, newGroup, SESSION_MS } from './members.ts'
 
 type Api = 'FindCoordinator' | 'JoinGroup' | 'SyncGroup' | 'Heartbeat' | 'OffsetCommit' | 'OffsetFetch'

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { until } from '../../src/rig.ts'
+import { OUTLASTS_STALL_MS } from '../../src/stalls.ts'
 import { hasConsumerProtocol } from '../group/members.ts'
-import { OUTLASTS_STALL_MS } from '../processor/stalls.ts'
 import { expectSound, NEVER_MS, shortSession, startTrial, untilHandled } from './trials.ts'
 
 const protocols = {

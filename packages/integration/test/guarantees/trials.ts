@@ -2,7 +2,7 @@ import { afterAll, expect } from 'vitest'
 import { buildMember } from '../../src/chaos/build-member.ts'
 import { Trial } from '../../src/chaos/trial.ts'
 import { rig, until } from '../../src/rig.ts'
-import { OUTLASTS_STALL_MS } from '../processor/stalls.ts'
+import { OUTLASTS_STALL_MS } from '../../src/stalls.ts'
 
 const build = await buildMember()
 afterAll(() => build[Symbol.asyncDispose]())

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
+import { OUTLASTS_STALL_MS } from '../../src/stalls.ts'
 import { scene } from './scene.ts'
-import { OUTLASTS_STALL_MS } from './stalls.ts'
 
 /** A handler that notes whether each call's signal had aborted, and whose first decoding waits for `first`. */
 function slowToDecode(hook, first) {

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { startBroker } from 'heddle/testing'
 import { describe, expect, test } from 'vitest'
 import { rig, startProxy, until } from '../../src/rig.ts'
+import { HANDLER_TIMEOUT_MS } from '../../src/stalls.ts'
 import { range, readJson, scene } from './scene.ts'
-import { HANDLER_TIMEOUT_MS } from './stalls.ts'
 
 const inline = { threads: 0 }
 

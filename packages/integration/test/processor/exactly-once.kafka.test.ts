@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { commitManually } from 'heddle'
 import { describe, expect, test } from 'vitest'
 import { rig, startProxy, until } from '../../src/rig.ts'
+import { OUTLASTS_STALL_MS } from '../../src/stalls.ts'
 import { range, readJson, scene } from './scene.ts'
 import { batched } from './scripted.ts'
-import { OUTLASTS_STALL_MS } from './stalls.ts'
 
 const delivery = 'exactly-once'
 

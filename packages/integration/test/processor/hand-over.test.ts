@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { Consumer } from 'heddle'
 import { describe, expect, test } from 'vitest'
 import { rig, startProxy, until } from '../../src/rig.ts'
+import { OUTLASTS_STALL_MS } from '../../src/stalls.ts'
 import { keyLane, range, scene } from './scene.ts'
-import { OUTLASTS_STALL_MS } from './stalls.ts'
 
 const inline = { threads: 0 }
 const owned = (processor) => processor.status().partitions.map(({ partition }) => partition)

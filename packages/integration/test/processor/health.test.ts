@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, test, vi } from 'vitest'
 import { rig, startProxy, until } from '../../src/rig.ts'
+import { OUTLASTS_STALL_MS } from '../../src/stalls.ts'
 import { range, scene } from './scene.ts'
-import { OUTLASTS_STALL_MS } from './stalls.ts'
 
 /** Synchronous, so that nothing else sees the clock jump. */
 function later(ms, look) {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { rig } from '../../src/rig.ts'
+import { OUTLASTS_STALL_MS } from '../../src/stalls.ts'
 import { range, scene } from './scene.ts'
-import { OUTLASTS_STALL_MS } from './stalls.ts'
 
 /** A member that has handled and committed five records. */
 async function caughtUp(t, options = {}) {

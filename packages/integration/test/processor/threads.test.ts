@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
+import { HANDLER_TIMEOUT_MS, OUTLASTS_STALL_MS } from '../../src/stalls.ts'
 import { lettersIn, range, scene } from './scene.ts'
 import { batched, keyedInBatches, keyedSingly } from './scripted.ts'
-import { HANDLER_TIMEOUT_MS, OUTLASTS_STALL_MS } from './stalls.ts'
 
 const doneOnce = (s) => [...new Set(s.offsets('done'))].sort((a, b) => a - b)
 

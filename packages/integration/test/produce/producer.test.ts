@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { expect, test } from 'vitest'
 import { rig, startProxy, until } from '../../src/rig.ts'
-import { OUTLASTS_STALL_MS } from '../processor/stalls.ts'
+import { OUTLASTS_STALL_MS } from '../../src/stalls.ts'
 import { batches, numbers, startProducer, toEveryPartition, valuesOf } from './harness.ts'
 
 test.concurrent('calls that overlap are written once each, in the order of the calls', async (t) => {

@@ -9,7 +9,7 @@ import {
 import { describeTransactionsV0 } from '@platformatic/kafka/apis'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { ClusterClient, type KafkaCluster, startKafka, until } from '../../src/rig.ts'
-import { OUTLASTS_STALL_MS } from '../processor/stalls.ts'
+import { OUTLASTS_STALL_MS } from '../../src/stalls.ts'
 import { batches, numbers, startProducer, toEveryPartition, valuesOf } from './harness.ts'
 
 const plainLogin = 'org.apache.kafka.common.security.plain.PlainLoginModule required'

@@ -1,7 +1,7 @@
 import { Consumer } from '@platformatic/kafka'
 import { expect, type TestContext, test } from 'vitest'
 import { rig, runJava, startProxy, until } from '../../src/rig.ts'
-import { OUTLASTS_STALL_MS } from '../processor/stalls.ts'
+import { OUTLASTS_STALL_MS } from '../../src/stalls.ts'
 import { batches, numbers, startProducer, toEveryPartition, valuesOf } from './harness.ts'
 
 const aborted = { code: 'HEDDLE_TRANSACTION_ABORTED' }
