@@ -218,6 +218,8 @@ test('a commit goes on once a fetch has vouched for its topic, though metadata s
   const committed = consumer.commitSync()
   await held.reached
   fetches.release()
+  // Kafka leaves a partition with no news out of its replies.
+  await rig.produce(topic, ['news'])
   await committed
   expect(await rig.committed(groupId, topic)).toEqual([10n])
 })
