@@ -1,5 +1,6 @@
 import type { HeddleError } from '../errors.ts'
 import { Refetches } from '../fetch/refetches.ts'
+import { lower } from '../offsets.ts'
 import type { Chunk } from '../records/chunk.ts'
 import { BatchError, ChunkReader, type ReadLimits } from '../records/chunk-reader.ts'
 import type { KafkaRecord } from '../records/record.ts'
@@ -68,7 +69,7 @@ export class PartitionReader<Key, Value> {
   /** The position without the records that the caller may still be working on. */
   get processed(): bigint | undefined {
     const { position, inHandFrom } = this
-    return position !== undefined && inHandFrom !== undefined && inHandFrom < position ? inHandFrom : position
+    return position === undefined ? undefined : lower(position, inHandFrom ?? position)
   }
 
   /**

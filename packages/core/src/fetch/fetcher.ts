@@ -1,5 +1,6 @@
 import type { Cluster } from '../cluster/cluster.ts'
 import { KafkaCode, KafkaError } from '../cluster/kafka-error.ts'
+import { higher } from '../offsets.ts'
 import { BatchError } from '../records/chunk-reader.ts'
 import { partitionName, type TopicPartition, topicsOf } from '../topic-partition.ts'
 import { BrokerFetcher, type FetchHost } from './broker-fetcher.ts'
@@ -146,7 +147,7 @@ export class Fetcher implements CursorHost, FetchHost, RouterHost {
     else largestBatchBytes = this.#store(cursor, reply, isFirstWithData)
     const end = committedOnly && reply.lastStableOffset >= 0n ? reply.lastStableOffset : reply.highWatermark
     // The broker notes the end before it reads, so records can lie past it.
-    const endOffset = reply.recordBytes > 0 && end < cursor.fetchOffset ? cursor.fetchOffset : end
+    const endOffset = reply.recordBytes > 0 ? higher(end, cursor.fetchOffset) : end
     if (reply.recordBytes > 0 || endOffset !== cursor.endOffset) this.#changed.add(cursor)
     cursor.endOffset = endOffset
     cursor.endsAtTransaction = endOffset < reply.highWatermark

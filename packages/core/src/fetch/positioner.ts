@@ -1,6 +1,7 @@
 import type { Cluster } from '../cluster/cluster.ts'
 import { KafkaCode, KafkaError } from '../cluster/kafka-error.ts'
 import type { HeddleError } from '../errors.ts'
+import { lower } from '../offsets.ts'
 import type { SeekTarget } from '../source/owned-partition.ts'
 import { partitionName } from '../topic-partition.ts'
 import type { Cursor } from './cursor.ts'
@@ -71,7 +72,7 @@ export class Positioner {
       // A leader that never saw the epochs read last may have records of its own at their offsets.
       const { leaderEpoch } = answers.get(partitionName(cursor))!
       const ourEnd = leaderEpoch < cursor.latestEpoch ? cursor.endOfEpoch(leaderEpoch) : undefined
-      const end = ourEnd !== undefined && ourEnd < leadersEnd ? ourEnd : leadersEnd
+      const end = lower(ourEnd ?? leadersEnd, leadersEnd)
       if (end < 0n)
         this.#resetBackwards(cursor, 'the log no longer has the leader epoch that it was read in', cursor.position!)
       else if (end >= cursor.position!) {
