@@ -27,9 +27,10 @@ describe.concurrent('emit', () => {
   )
 
   test('holds the commit until the output is acknowledged, and slows intake meanwhile', async (t) => {
+    // First, so that it outlives the processor's stop.
+    const proxy = await startProxy({ test: t })
     const s = await scene(t)
     const out = await rig.createTopic(1)
-    const proxy = await startProxy({ test: t })
     const held = proxy.hold('Produce')
     await s.produce(range(300).map(() => ({ emit: out, size: 20_000 })))
     await s.start({ ...inline, brokers: proxy.brokers, maxBufferedBytes: 2 ** 20 })
