@@ -59,10 +59,6 @@ export async function requireTopic(cluster: Cluster, name: string): Promise<Topi
   return topic
 }
 
-export function partitionsOf({ name, partitions }: TopicMetadata): TopicPartition[] {
-  return partitions.map((_, partition) => ({ topic: name, partition }))
-}
-
 export interface LogRange extends TopicPartition {
   readonly start: bigint
   /** The next offset to be written, or the last stable one under `read_committed`. */

@@ -128,3 +128,7 @@ export class ClusterView {
     return stale
   }
 }
+
+export function partitionsOf({ name, partitions }: TopicMetadata): TopicPartition[] {
+  return partitions.map((_, partition) => ({ topic: name, partition }))
+}

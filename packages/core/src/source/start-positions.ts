@@ -1,5 +1,6 @@
 import type { Cluster } from '../cluster/cluster.ts'
 import type { TopicMetadata } from '../cluster/cluster-view.ts'
+import { partitionsOf } from '../cluster/cluster-view.ts'
 import { KafkaCode } from '../cluster/kafka-error.ts'
 import { HeddleError, messageOf } from '../errors.ts'
 import { listOffsets, type OffsetTarget } from '../fetch/offset-lookup.ts'
@@ -100,9 +101,7 @@ export class StartPositions {
     signal: AbortSignal,
   ): Promise<TopicPartition[]> {
     const { view } = this.#cluster
-    const all = topics.flatMap(
-      (topic) => view.topic(topic)?.partitions.map((_, partition) => ({ topic, partition })) ?? [],
-    )
+    const all = topics.flatMap((topic) => view.topic(topic) ?? []).flatMap(partitionsOf)
     const stored = await this.#group!.fetchCommitted(all, signal, Infinity)
     keep(starts, stored)
     const highest = new Map<string, number>()
