@@ -91,7 +91,7 @@ export class Sender {
 
   #dispatch(): void {
     for (let requests = this.#plan(); requests.size > 0; requests = this.#plan()) {
-      for (const [broker, { shipments }] of requests) void this.#request(broker, shipments)
+      for (const [broker, { shipments, bytes }] of requests) void this.#request(broker, shipments, bytes)
     }
   }
 
@@ -124,7 +124,7 @@ export class Sender {
     return requests
   }
 
-  async #request(broker: number, shipments: readonly Shipment[]): Promise<void> {
+  async #request(broker: number, shipments: readonly Shipment[], bytes: number): Promise<void> {
     const transactional = this.#transactionalId !== null
     for (const { lane, entry } of shipments) {
       lane.queue.sent(entry, broker)
@@ -138,7 +138,7 @@ export class Sender {
     let failure: unknown
     try {
       const batches = shipments.map(({ entry }) => entry.batch)
-      const reply = await this.#write(broker, batches)
+      const reply = await this.#write(broker, batches, bytes)
       for (const { name, partitionResponses } of reply.responses) {
         for (const result of partitionResponses)
           results.set(partitionName({ topic: name, partition: result.index }), result)
@@ -160,11 +160,10 @@ export class Sender {
     this.#dispatch()
   }
 
-  async #write(broker: number, batches: readonly OutputBatch[]): Promise<ProduceReply> {
+  async #write(broker: number, batches: readonly OutputBatch[], bytes: number): Promise<ProduceReply> {
     const { cluster, config } = this.#context
     const timeoutMs = config.kafka['request.timeout.ms']
     const patience = this.#patienceByBroker.getOrInsertComputed(broker, () => new Patience(timeoutMs))
-    const bytes = batches.reduce((sum, batch) => sum + batch.bytes.length, 0)
     const reply = await patience.allow(bytes, (allowedMs) =>
       cluster.channel(broker, 'produce').request(produceVersions, [this.#transactionalId, timeoutMs, batches], {
         signal: this.#signal,
