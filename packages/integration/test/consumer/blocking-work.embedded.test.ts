@@ -4,9 +4,8 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 import { systemClock } from '@heddle/core/group/clock'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { rig } from '../../src/rig.ts'
+import { block } from '../../src/stalls.ts'
 import { openConsumer } from './consumers.ts'
-
-const block = (ms: number) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms)
 
 test("after blocking work, a poll returns only once the group's timers have had their turn", async () => {
   const consumer = openConsumer()

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, onTestFinished, test } from 'vitest'
 import { readFrames, rewritePorts } from '../../src/proxy/frames.ts'
 import { rig } from '../../src/rig.ts'
+import { block } from '../../src/stalls.ts'
 import { numbered, openConsumer, pollUntil, values } from '../consumer/consumers.ts'
 
 const PIECE_BYTES = 10_000
@@ -58,7 +59,7 @@ test('an application that blocks the thread for longer than connecting may take 
   const groupId = rig.name('group')
   const kafka = { 'socket.connection.setup.timeout.ms': 100 }
   const consumer = openConsumer({ groupId, kafka })
-  const blocking = setInterval(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 110))
+  const blocking = setInterval(() => block(110))
   try {
     await consumer.assign([{ topic, partition: 0 }])
     expect(values(await pollUntil(consumer, 1))).toEqual(['a'])

@@ -1,8 +1,10 @@
 // Handlers that do what each record's value says, and report every step to the test.
+
 import { once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { threadId } from 'node:worker_threads'
 import { defineHandler, json, NonRetryableError, RetryAfterError, string } from 'heddle/handler'
+import { block } from '../../src/stalls.ts'
 
 const errors = {
   plain: () => new Error('scripted failure'),
@@ -43,8 +45,6 @@ const common = {
 }
 
 const placeOf = ({ topic, partition, offset, key }) => ({ topic, partition, offset: Number(offset), key })
-
-const block = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms)
 
 async function passGate(gate, { resources, signal }, deaf) {
   while (!resources.isOpen(gate)) await sleep(5, undefined, { signal: deaf ? undefined : signal, ref: false })

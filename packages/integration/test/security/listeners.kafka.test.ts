@@ -10,6 +10,7 @@ import { inspect } from 'node:util'
 import { Consumer, string } from 'heddle'
 import { afterAll, describe, expect, test } from 'vitest'
 import { buildMember } from '../../src/chaos/build-member.ts'
+import { block } from '../../src/stalls.ts'
 import { until } from '../../src/until.ts'
 import { handlerFile, heddle } from '../cli/heddle.ts'
 import { KEY_PASSWORD } from './certificates.ts'
@@ -355,7 +356,7 @@ test('a session that expires while the thread is blocked is renewed before the n
   await consumer.subscribe([topic])
   await until(async () => (await consumer.poll(500))[0])
   await consumer.commitSync()
-  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RENEWAL_MS)
+  block(RENEWAL_MS)
   await consumer.commitSync([{ topic, partition: 0, offset: 0n }])
   expect(logged.filter((line) => /No answer/.test(line))).toEqual([])
 })
@@ -364,7 +365,7 @@ test('a first session that expires while the thread is blocked is no reason to g
   let asked = 0
   const token = () => {
     // Between the request that starts the session and its reply.
-    if (asked++ === 0) setImmediate(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RENEWAL_MS))
+    if (asked++ === 0) setImmediate(() => block(RENEWAL_MS))
     return unsignedToken()
   }
   const { consumer } = openConsumer({ brokers: listener('RENEWING'), sasl: { mechanism: 'OAUTHBEARER', token } })
