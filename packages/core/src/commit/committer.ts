@@ -1,5 +1,5 @@
 import { KafkaCode, kafkaErrorName } from '../cluster/kafka-error.ts'
-import { backoffMs } from '../cluster/retry.ts'
+import { backoffMs, type RetryOptions } from '../cluster/retry.ts'
 import { HeddleError } from '../errors.ts'
 import { type Clock, pause } from '../group/clock.ts'
 import type { CommittedOffset, Coordinator, MemberIdentity } from '../group/coordinator.ts'
@@ -9,6 +9,11 @@ import { identityRefusals, notAMember, outcomeOf } from './commit-outcome.ts'
 
 /** Whom to commit as. 'wait' until the next generation is known; 'outside' when there is no generation to wait for. */
 export type Standing = MemberIdentity | 'wait' | 'outside'
+
+export interface CommitConfig extends GroupConfig {
+  /** Awaited before each attempt. It releases the partitions of topics that were deleted, so that `read` leaves them out. */
+  readonly confirmTopics?: (options: RetryOptions) => Promise<void>
+}
 
 export interface CommitHost {
   standing(exclusive: boolean): Standing
@@ -21,6 +26,7 @@ export interface CommitHost {
 /** A caller's place in the queue. Settling it a second time does nothing. */
 interface Ticket {
   settled: boolean
+  readonly promise: Promise<unknown>
   resolve(value?: unknown): void
   reject(error: unknown): void
 }
@@ -43,7 +49,7 @@ type Job = CommitJob | ExclusiveJob | (Ticket & { barrier: true })
 export class Committer {
   /** A request or exclusive work is in flight. */
   busy = false
-  readonly #config: GroupConfig
+  readonly #config: CommitConfig
   readonly #coordinator: Coordinator
   readonly #clock: Clock
   readonly #host: CommitHost
@@ -54,7 +60,7 @@ export class Committer {
   #wake: (() => void) | undefined
   #trouble: string | undefined
 
-  constructor(config: GroupConfig, coordinator: Coordinator, clock: Clock, host: CommitHost) {
+  constructor(config: CommitConfig, coordinator: Coordinator, clock: Clock, host: CommitHost) {
     this.#config = config
     this.#coordinator = coordinator
     this.#clock = clock
@@ -112,7 +118,7 @@ export class Committer {
         settle(value)
         this.wake()
       }
-    const job = { ...details, settled: false, resolve: settling(resolve), reject: settling(reject) } as Job
+    const job = { ...details, settled: false, promise, resolve: settling(resolve), reject: settling(reject) } as Job
     const abort = (): void => job.reject(signal?.reason)
     const expire = (): void => {
       // A join has a deadline of its own, and is waited out.
@@ -160,7 +166,31 @@ export class Committer {
     }
   }
 
+  #canConfirm(exclusive: boolean): boolean {
+    return this.#config.confirmTopics !== undefined && typeof this.#host.standing(exclusive) === 'object'
+  }
+
+  /** Says whether any of `jobs` still waits afterwards. A failure rejects them all. */
+  async #confirm(jobs: readonly Job[]): Promise<boolean> {
+    const over = new AbortController()
+    const earlier = this.#trouble
+    const onRetry = ({ message }: HeddleError): void => {
+      this.#trouble = message
+    }
+    this.#trouble ??= 'no broker confirmed the topics'
+    try {
+      const abandoned = Promise.allSettled(jobs.map(({ promise }) => promise))
+      await Promise.race([this.#config.confirmTopics!({ signal: over.signal, onRetry }), abandoned])
+    } catch (error) {
+      for (const job of jobs) job.reject(error)
+    }
+    over.abort()
+    this.#trouble = earlier
+    return jobs.some((job) => !job.settled)
+  }
+
   async #runExclusive(job: ExclusiveJob): Promise<void> {
+    if (this.#canConfirm(true) && !(await this.#confirm([job]))) return
     const standing = this.#host.standing(true)
     if (standing === 'wait') return this.#standingChanged()
     if (standing === 'outside') return job.reject(notAMember(this.#config.groupId))
@@ -176,6 +206,7 @@ export class Committer {
     this.#batch = jobs
     // A job whose caller has gone stays in its batch: without it, a retry could send an earlier offset after a later one.
     for (let failures = 0; jobs.some((job) => !job.settled);) {
+      if (this.#canConfirm(false) && !(await this.#confirm(jobs))) break
       const standing = this.#host.standing(false)
       if (standing === 'wait') {
         await this.#standingChanged()

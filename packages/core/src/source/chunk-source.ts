@@ -1,5 +1,6 @@
 import { Cluster } from '../cluster/cluster.ts'
 import { isRetriableCode, KafkaCode, KafkaError } from '../cluster/kafka-error.ts'
+import type { CommitConfig } from '../commit/committer.ts'
 import type { ClientConfig } from '../config/client-options.ts'
 import { asHeddleError, HeddleError } from '../errors.ts'
 import type { Cursor } from '../fetch/cursor.ts'
@@ -10,7 +11,7 @@ import type { GroupStatus } from '../group/group-listener.ts'
 import { KafkaCoordinator } from '../group/kafka-coordinator.ts'
 import { type PartitionOffset, partitionName, type TopicPartition, topicsOf } from '../topic-partition.ts'
 import { abortable } from '../waits.ts'
-import { CommitGate } from './commit-gate.ts'
+import { confirmTopics } from './confirm-topics.ts'
 import type { OwnedPartition, SourceListener } from './owned-partition.ts'
 import { Ownership } from './ownership.ts'
 import { StartPositions } from './start-positions.ts'
@@ -33,7 +34,6 @@ export class ChunkSource {
   readonly #group: Group | undefined
   readonly #starts: StartPositions
   readonly #ownership: Ownership
-  readonly #gate: CommitGate
   readonly #stopping = new AbortController()
   readonly #cutShort = new AbortController()
   readonly #inDoubt = new WeakSet<OwnedPartition>()
@@ -53,13 +53,17 @@ export class ChunkSource {
       (error) => this.#fail(error),
     )
     this.#ownership = ownership
-    this.#gate = new CommitGate(this.cluster, ownership)
     const { groupId, kafka, log } = config
     if (groupId !== undefined) {
-      this.#group = new Group({ groupId, kafka, log }, new KafkaCoordinator(this.cluster, groupId), {
+      const groupConfig: CommitConfig = {
+        groupId,
+        kafka,
+        log,
+        confirmTopics: (options) => confirmTopics(this.cluster, ownership, options),
+      }
+      this.#group = new Group(groupConfig, new KafkaCoordinator(this.cluster, groupId), {
         assigned: (partitions, obsolete) => ownership.assigned(partitions, obsolete),
-        revoked: (partitions, deadline) =>
-          ownership.revoked(partitions, deadline).finally(() => this.#gate.cleared(deadline)),
+        revoked: (partitions, deadline) => ownership.revoked(partitions, deadline),
         released: (partitions) => ownership.release(partitions),
         lost: (partitions) => ownership.lost(partitions),
         failed: (error) => this.#fail(error),
@@ -162,7 +166,6 @@ export class ChunkSource {
       for (const { cursor } of sent) if (cursor) this.#inDoubt.add(cursor)
       return sent
     }
-    await this.#gate.pass(signal)
     await group.commit(
       entries,
       (entry) => {
@@ -182,9 +185,7 @@ export class ChunkSource {
 
   /** Runs `work` in the commit queue. No JoinGroup is sent while it runs, and it never starts during a join. */
   async withStableMembership<T>(work: (member: MemberIdentity) => Promise<T>, signal?: AbortSignal): Promise<T> {
-    const group = this.#needGroup('commit')
-    await this.#gate.pass(signal)
-    return group.withStableMembership(work, signal)
+    return this.#needGroup('commit').withStableMembership(work, signal)
   }
 
   /** Partitions with no offset are left out. */
@@ -213,8 +214,6 @@ export class ChunkSource {
     this.#stopping.abort(new HeddleError('HEDDLE_INVALID_STATE', 'The consumer is closed'))
     try {
       if (this.#mode !== 'subscribed') await this.#giveUp(this.#ownership.assignment, signal)
-      // A revocation waits for the gate itself, and its listener should not have to.
-      if (this.partitions.length === 0) await this.#gate.cleared(signal)
       await this.#group?.close(signal)
     } catch (error) {
       if (!signal.aborted) throw error
@@ -245,7 +244,6 @@ export class ChunkSource {
       await abortable(this.#ownership.revoked(partitions, signal), signal)
       if (partitions.length === 0 || !this.#group) return
       // The release would void commits that still wait their turn.
-      await this.#gate.cleared(signal)
       await abortable(this.#group.commitsEnded(), signal)
     } finally {
       this.#ownership.release(partitions)

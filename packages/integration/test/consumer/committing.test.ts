@@ -199,7 +199,7 @@ async function withoutNews(mode, timeoutMs, listener?) {
   await fetches.reached
   // A fetch reply vouches for its topic for 25 ms, and the last one has now been read.
   await sleep(100)
-  return { topic, groupId, consumer, fetches, held: proxy.hold('Metadata') }
+  return { topic, groupId, consumer, proxy, fetches, held: proxy.hold('Metadata') }
 }
 
 test.for([
@@ -240,6 +240,16 @@ test('a commit that gets no news of its topic in time fails, and stores nothing'
   const { topic, groupId, consumer } = await withoutNews('assign', OUTLASTS_STALL_MS)
   await expect(consumer.commitSync()).rejects.toMatchObject({ code: 'HEDDLE_REQUEST_TIMEOUT' })
   expect(await rig.committed(groupId, topic)).toEqual([-1n])
+})
+
+test('the wait for news of its topic counts towards the timeout of a commit', async () => {
+  const { consumer, held, proxy } = await withoutNews('assign', OUTLASTS_STALL_MS)
+  const mostOfItMs = OUTLASTS_STALL_MS * 0.6
+  proxy.delay('OffsetCommit', mostOfItMs)
+  const committed = consumer.commitSync().catch((error) => error)
+  await sleep(mostOfItMs)
+  held.release()
+  expect(await committed).toMatchObject({ code: 'HEDDLE_REQUEST_TIMEOUT' })
 })
 
 test('records in hand can be committed by hand after `assign` has moved on from their partition', async () => {

@@ -178,6 +178,26 @@ test.for([
   },
 )
 
+test("a commit's retry does not put an old topic's offset onto a new one", async () => {
+  const topic = await rig.createTopic(1)
+  await rig.produce(topic, numbered(100, 'old'))
+  const groupId = rig.name('group')
+  const proxy = await startProxy()
+  const consumer = openConsumer({ groupId, brokers: proxy.brokers, kafka: { ...manual, 'fetch.max.wait.ms': 10 } })
+  await consumer.assign([{ topic, partition: 0 }])
+  await pollUntil(consumer, 100)
+  await proxy.hold('Fetch', { on: 'request' }).reached
+  async function remakeAndCut() {
+    await rig.deleteTopic(topic)
+    await rig.createTopic(1, {}, topic)
+    return 'cut'
+  }
+  proxy.intercept('OffsetCommit', remakeAndCut, { on: 'request', times: 1 })
+  const outcome = await consumer.commitSync().catch((error) => error)
+  expect(await rig.committed(groupId, topic)).toEqual([-1n])
+  expect(outcome).toMatchObject({ code: 'HEDDLE_COMMIT_FAILED' })
+})
+
 test("an old topic's record cannot be committed by hand onto the new one", async () => {
   const topic = await rig.createTopic(1)
   await rig.produce(topic, numbered(100, 'old'))
