@@ -1,7 +1,8 @@
-import { mkdir, mkdtemp, rm } from 'node:fs/promises'
+import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { build } from 'tsdown'
 import { repositoryRoot, toolsDirectory } from '../paths.ts'
+import { openScratch } from './scratch.ts'
 
 export interface MemberBuild extends AsyncDisposable {
   readonly main: string
@@ -11,7 +12,7 @@ export interface MemberBuild extends AsyncDisposable {
 /** Bundles the member as the package is bundled. It starts much faster than from source, and a run starts hundreds. */
 export async function buildMember(): Promise<MemberBuild> {
   await mkdir(toolsDirectory, { recursive: true })
-  const outDir = await mkdtemp(join(toolsDirectory, 'member-'))
+  const scratch = await openScratch(join(toolsDirectory, 'member-'))
   const files = ['main', 'recorded', 'recorded-batches', 'counting']
   await build({
     cwd: repositoryRoot,
@@ -19,13 +20,13 @@ export async function buildMember(): Promise<MemberBuild> {
       ...Object.fromEntries(files.map((name) => [name, join(import.meta.dirname, 'member', `${name}.ts`)])),
       'heddle-thread': 'packages/workers/src/thread/heddle-thread.ts',
     },
-    outDir,
+    outDir: scratch.path,
     dts: false,
     logLevel: 'error',
   })
   return {
-    main: join(outDir, 'main.js'),
+    main: join(scratch.path, 'main.js'),
     compileCache: join(toolsDirectory, 'compile-cache'),
-    [Symbol.asyncDispose]: () => rm(outDir, { recursive: true, force: true }),
+    [Symbol.asyncDispose]: () => scratch[Symbol.asyncDispose](),
   }
 }

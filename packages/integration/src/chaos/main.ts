@@ -1,14 +1,13 @@
 import { randomInt } from 'node:crypto'
-import { mkdtemp, rm } from 'node:fs/promises'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
-import { parseArgs } from 'node:util'
+import { messageOf } from '@heddle/core/errors'
 import { abortable, withDeadline } from '@heddle/core/waits'
 import { z } from 'zod'
 import { buildMember } from './build-member.ts'
+import { readCommandLine } from './command-line.ts'
 import { summarize } from './report.ts'
 import { type Outcome, runRound, startChaosKafka } from './run-round.ts'
 import { planRound, ROUNDS } from './schedule.ts'
+import { openCommandScratch } from './scratch.ts'
 
 const usage = `Usage: ./dev chaos [options]
 
@@ -34,44 +33,39 @@ const flags = z.object({
   'gap-ms': z.coerce.number().int().min(0).default(600),
 })
 
-const text = { type: 'string' } as const
-const { values } = parseArgs({
-  options: { seed: text, rounds: text, faults: text, 'gap-ms': text, help: { type: 'boolean' } },
-})
-const parsed = flags.safeParse(values)
-if (values.help || parsed.error) {
-  console.log(parsed.error ? `${z.prettifyError(parsed.error)}\n\n${usage}` : usage)
-  process.exit(parsed.error ? 2 : 0)
-}
-const { seed, rounds, faults, 'gap-ms': gapMs } = parsed.data
+const { seed, rounds, faults, 'gap-ms': gapMs } = readCommandLine(usage, flags)
 const say = (line: string): void => console.error(`${String(Math.round(process.uptime())).padStart(4)} s  ${line}`)
-const isClean = ({ problems }: Outcome): boolean => problems.length === 0
 
 console.log(`Seed ${seed}`)
-const brokerData = await mkdtemp(join(tmpdir(), 'heddle-chaos-kafka-'))
-const [build, kafka] = await Promise.all([buildMember(), startChaosKafka(brokerData)])
-const interrupted = new AbortController()
-for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interrupted.abort(new Error('Interrupted.')))
+const scratch = await openCommandScratch('chaos')
+const [build, kafka] = await Promise.all([buildMember(), startChaosKafka(scratch.path)])
 const outcomes: Outcome[] = []
+let passed = true
+const fail = (problem: string): void => {
+  passed = false
+  scratch.keep()
+  say(problem)
+}
 try {
   for (const number of rounds) {
     const round = runRound(planRound(seed, number, faults), { kafka, build, gapMs, say })
-    const late = (): Error => new Error(`Round ${number} of seed ${seed} ran out of time.`)
-    const ended = await withDeadline(faults * gapMs + SPARE_MS_PER_ROUND, late, [interrupted.signal], (signal) =>
+    const late = (): Error => new Error(`Round ${number} ran out of time.`)
+    const ended = await withDeadline(faults * gapMs + SPARE_MS_PER_ROUND, late, [], (signal) =>
       abortable(round, signal),
     )
     outcomes.push(...ended)
     for (const { combination, problems } of ended) {
-      for (const problem of problems) say(`${Object.values(combination).join(', ')}: ${problem}`)
+      for (const problem of problems) fail(`${Object.values(combination).join(', ')}: ${problem}`)
     }
   }
-} finally {
-  await Promise.all([kafka.stop(), build[Symbol.asyncDispose]()])
-  if (outcomes.every(isClean)) await rm(brokerData, { recursive: true })
-  else say(`The brokers' data is in ${brokerData}`)
+} catch (error) {
+  fail(messageOf(error))
 }
-const passed = outcomes.every(isClean)
+await kafka.stop()
+await Promise.all([build, scratch].map((each) => each[Symbol.asyncDispose]()))
+if (!passed) say(`The brokers' data and the failed groups' histories are in ${scratch.path}`)
 console.log(
   `\n${summarize(outcomes)}\n\n${passed ? 'Passed' : 'FAILED'} in ${Math.round(process.uptime())} s with seed ${seed}`,
 )
+// Ends the members of a round that ran out of time.
 process.exit(passed ? 0 : 1)

@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline'
+import { settlesWithin } from '@heddle/core/waits'
 import { Child } from '../child.ts'
 import type { MemberBuild } from './build-member.ts'
 import type { MemberReport, MemberSettings } from './member/messages.ts'
@@ -37,10 +38,12 @@ export class MemberProcess {
   }
 
   /** Undefined once it has exited. */
-  async report(): Promise<MemberReport | undefined> {
+  async report(timeoutMs = 30_000): Promise<MemberReport | undefined> {
     if (!this.child.running) return undefined
     this.child.stdin.write('\n')
-    return new Promise((resolve) => this.#askers.push(resolve))
+    const answer = new Promise<MemberReport | undefined>((resolve) => this.#askers.push(resolve))
+    if (await settlesWithin(timeoutMs, answer)) return answer
+    throw new Error(`${this.name} gave no report in ${timeoutMs} ms.`)
   }
 
   /** Sends SIGTERM, and throws unless the process then exits by itself with code 0. */

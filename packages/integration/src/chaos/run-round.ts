@@ -72,25 +72,35 @@ class Front implements Target {
     await Promise.all(this.trial.living.map((member) => member.stop().catch(this.note)))
   }
 
+  /** What went wrong so far, and where to look. */
+  get account(): string[] {
+    return [...this.problems, `The history and the members' logs are in ${this.trial.directory}`]
+  }
+
   outcome(verdict: Verdict): Outcome {
-    const problems = [...this.problems, ...verdict.violations.map(({ check, message }) => `${check}: ${message}`)]
-    if (verdict.wronglyBlamed > 0) problems.push(`${verdict.wronglyBlamed} sound records were dead-lettered.`)
-    this.trial.keep = problems.length > 0
-    if (this.trial.keep) problems.push(`The history and the members' logs are in ${this.trial.directory}`)
+    this.problems.push(...verdict.problems)
+    this.trial.keep = this.problems.length > 0
+    const problems = this.trial.keep ? this.account : []
     const faults = this.injected.filter(({ tookPlace }) => tookPlace()).map(({ kind }) => kind)
     return { combination: this.combination, faults, verdict, stalls: this.stalls, problems }
   }
 }
 
-async function openFront(combination: Combination, dice: Dice, { kafka, build }: RoundOptions): Promise<Front> {
-  const proxy = await FaultProxy.start(kafka.brokers)
+async function openFront(
+  combination: Combination,
+  dice: Dice,
+  { kafka, build }: RoundOptions,
+  cleanup: AsyncDisposableStack,
+): Promise<Front> {
+  const proxy = cleanup.use(await FaultProxy.start(kafka.brokers))
+  const client = cleanup.use(new ClusterClient(kafka.brokers))
   const classic = {
     'session.timeout.ms': SESSION_MS,
     'partition.assignment.strategy': dice.pick(['cooperative-sticky', 'cooperative-sticky', 'range']),
   }
   const trial = await Trial.start({
     ...combination,
-    client: new ClusterClient(kafka.brokers),
+    client,
     build,
     partitions: 6,
     emits: true,
@@ -107,6 +117,12 @@ async function openFront(combination: Combination, dice: Dice, { kafka, build }:
       },
     },
   })
+  cleanup.defer(async () => {
+    // Each partition that stays would slow every later restart of a broker.
+    const topics = [trial.topic, trial.outputTopic, trial.deadLetterTopic]
+    if (!trial.keep) await client.admin.deleteTopics({ topics }).catch(() => {})
+  })
+  cleanup.use(trial)
   const front = new Front({ combination, trial, proxy, kafka })
   addMember(front, dice)
   addMember(front, dice)
@@ -116,12 +132,13 @@ async function openFront(combination: Combination, dice: Dice, { kafka, build }:
 
 export async function runRound({ number, combinations, waves }: Round, options: RoundOptions): Promise<Outcome[]> {
   const { kafka, gapMs, say } = options
+  await using cleanup = new AsyncDisposableStack()
   const fronts: Front[] = []
   const onAll = (action: (front: Front) => Promise<unknown>): Promise<unknown> => Promise.all(fronts.map(action))
   const recover = (): Promise<unknown> => onAll(({ trial, noteStall }) => trial.untilProgress().catch(noteStall))
   try {
     const dice = new Dice(waves[0]![0]!.seed)
-    for (const combination of combinations) fronts.push(await openFront(combination, dice, options))
+    for (const combination of combinations) fronts.push(await openFront(combination, dice, options, cleanup))
     await recover()
     for (const [index, wave] of waves.entries()) {
       say(`Round ${number}, wave ${index + 1} of ${waves.length}`)
@@ -135,21 +152,16 @@ export async function runRound({ number, combinations, waves }: Round, options: 
     }
     say(`Round ${number}, drain and check`)
     await onAll(async ({ trial, noteStall }) => {
-      await Promise.allSettled(trial.living.map((member) => member.untilJoined()))
+      await Promise.all(trial.living.map((member) => member.untilJoined().catch(noteStall)))
       await trial.drain().catch(noteStall)
     })
     await onAll((front) => front.stopMembers())
     const topics = fronts.flatMap(({ trial }) => [trial.outputTopic, trial.deadLetterTopic])
     const written = await readOutputs(kafka.brokers, topics)
     return await Promise.all(fronts.map(async (front) => front.outcome(await front.trial.judge({}, written))))
-  } finally {
-    await onAll(async ({ trial, proxy }) => {
-      const { client } = trial.options
-      await trial[Symbol.asyncDispose]()
-      // Each partition that stays would slow every later restart of a broker.
-      const topics = [trial.topic, trial.outputTopic, trial.deadLetterTopic]
-      if (!trial.keep) await client.admin.deleteTopics({ topics }).catch(() => {})
-      await Promise.all([proxy.close(), client.close()])
-    })
+  } catch (error) {
+    // Reading back fails on a transaction that stayed open, say, and then the stalls and histories are the evidence.
+    for (const { trial } of fronts) trial.keep = true
+    throw new Error([messageOf(error), ...fronts.flatMap(({ account }) => account)].join('\n'), { cause: error })
   }
 }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { settlesWithin } from '@heddle/core/waits'
 import { checkHistory, type Guarantees, type HistoryReport, HistoryWriter, readHistory } from '@heddle/testing'
 import type { ClusterClient } from '../cluster-client.ts'
 import { until } from '../until.ts'
@@ -34,8 +35,10 @@ export interface Verdict extends HistoryReport {
   /** Read by the Java client with `read_committed`. */
   readonly outputs: number
   readonly deadLetters: Output['origin'][]
-  /** Dead letters of records that never misbehaved. */
+  /** Dead letters of records that never ran, or that never misbehaved and were owed a retry. The checker passes them. */
   readonly wronglyBlamed: number
+  /** The violations and the wrong blame, in words. `ok` means that there are none. */
+  readonly problems: string[]
 }
 
 /** A topic, a group of member processes that consume it, and the history of what they did. */
@@ -178,9 +181,11 @@ export class Trial implements AsyncDisposable {
     await this.#stopWatching()
     await this.#watchCommits()
     const guilty = new Set<string>()
+    const nameOf = (place: { partition: number; offset: bigint | string }): string =>
+      `${place.partition} ${place.offset}`
     for (const record of await client.readTopic(topic)) {
       this.#history.produced({ topic, ...record })
-      if (record.value!.includes('misdeed')) guilty.add(`${record.partition} ${record.offset}`)
+      if (record.value!.includes('misdeed')) guilty.add(nameOf(record))
     }
     const written = read ?? (await this.#readWritten())
     const outputs = written.filter((each) => each.topic === this.outputTopic)
@@ -191,7 +196,8 @@ export class Trial implements AsyncDisposable {
       this.#history.output({ topic, ...each.origin }, { sink: `${each.topic}-${each.partition}` })
     }
     this.#history.flush()
-    const report = checkHistory(await readHistory(this.directory), {
+    const events = await readHistory(this.directory)
+    const report = checkHistory(events, {
       ordering,
       delivery,
       expectsOutputs: emits && delivery !== 'at-most-once',
@@ -199,14 +205,19 @@ export class Trial implements AsyncDisposable {
       ...guarantees,
     })
     const deadLetters = letters.map(({ origin }) => origin)
-    const blamed = deadLetters.filter(({ partition, offset }) => !guilty.has(`${partition} ${offset}`))
+    const started = new Set(events.filter((event) => event.type === 'started').map(nameOf))
     // At most once, a failure that is no fault of the record is not retried either.
-    const wronglyBlamed = delivery === 'at-most-once' ? 0 : blamed.length
-    return { ...report, outputs: outputs.length, deadLetters, wronglyBlamed }
+    const hadCause = (name: string): boolean => started.has(name) && (guilty.has(name) || delivery === 'at-most-once')
+    const wronglyBlamed = deadLetters.filter((origin) => !hadCause(nameOf(origin))).length
+    const problems = report.violations.map(({ check, message }) => `${check}: ${message}`)
+    if (wronglyBlamed > 0) problems.push(`${wronglyBlamed} records were dead-lettered without cause.`)
+    return { ...report, ok: problems.length === 0, outputs: outputs.length, deadLetters, wronglyBlamed, problems }
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await Promise.all([this.#stopLoad(), this.#stopWatching(), ...this.members.map((member) => member.kill())])
+    // A broker's death can hang the client's last request.
+    const loopsEnded = settlesWithin(30_000, Promise.all([this.#stopLoad(), this.#stopWatching()]))
+    await Promise.all([loopsEnded, ...this.members.map((member) => member.kill())])
     this.#history.close()
     if (!this.keep) await rm(this.directory, { recursive: true, force: true })
   }

@@ -8,10 +8,11 @@ import { BOUND_MIB, GROWTH } from './scale.ts'
 import { cpuPercent, MIB, peakMib, reportOf, type Site, sample, secondsSince, startMember } from './site.ts'
 
 const deliveries = ['at-least-once', 'at-most-once', 'exactly-once'] as const
+const RECORDS_PER_SECOND = 5000
 const PERIODS = 10
 const OUTAGE_MS = 120_000
 
-/** Two groups read one stream of 5,000 records a second, and emit every record. */
+/** Two groups read one steady stream, and emit every record. */
 export async function steadyLoad(site: Site): Promise<void> {
   const { client, minutes } = site
   const bounded = { 'retention.ms': 120_000, 'segment.bytes': 16 * MIB }
@@ -27,9 +28,10 @@ export async function steadyLoad(site: Site): Promise<void> {
   const stopLoad = repeat(100, () =>
     client.produce(
       topic,
-      Array.from({ length: 500 }, () => ({ key: `k${sent++}`, value })),
+      Array.from({ length: RECORDS_PER_SECOND / 10 }, () => ({ key: `k${sent++}`, value })),
     ),
   )
+  site.cleanup.defer(() => void stopLoad())
   const peaks = members.map((): number[] => [])
   site.say(modes.map(({ ordering, delivery }) => `${delivery} in ${ordering} order`).join(' | '))
   for (let period = 1; period <= PERIODS; period++) {
@@ -40,6 +42,9 @@ export async function steadyLoad(site: Site): Promise<void> {
   }
   await stopLoad()
   const stored = Number((await client.endOffsets(topic)).reduce((sum, end) => sum + end))
+  // The load goes on through failed requests, and memory stays level under none.
+  const perSecond = Math.round(stored / (minutes * 60))
+  site.judge(perSecond >= RECORDS_PER_SECOND / 2, `the load was ${perSecond} records a second`)
   for (const [index, member] of members.entries()) {
     const { totals } = (await sample(member, 30_000, ({ totals }) => totals.handled >= stored)).at(-1)!
     const growth = Math.max(...peaks[index]!.slice(PERIODS / 2)) / Math.max(...peaks[index]!.slice(0, PERIODS / 2))
@@ -51,63 +56,64 @@ export async function steadyLoad(site: Site): Promise<void> {
 }
 
 export async function idle(site: Site): Promise<void> {
+  const records = 1000
   const topic = await site.client.createTopic(12)
   const members = await Promise.all(deliveries.map((delivery) => startMember(site, topic, { delivery }).untilJoined()))
   await site.client.produce(
     topic,
-    Array.from({ length: 1000 }, (_, index) => ({ key: `k${index}`, value: 'x' })),
+    Array.from({ length: records }, (_, index) => ({ key: `k${index}`, value: 'x' })),
   )
   // V8 shrinks each heap once, about 35 s after a start.
   await sleep(60_000)
   const shares = await Promise.all(members.map((member) => cpuPercent(member, 30_000)))
   for (const [index, member] of members.entries()) {
-    const memory = peakMib([await reportOf(member)])
-    site.judge(shares[index]! < 1, `${deliveries[index]}: ${shares[index]!.toFixed(2)}% of a core, ${memory} MiB`)
+    const report = await reportOf(member)
+    const { handled } = report.totals
+    const figures = `${shares[index]!.toFixed(2)}% of a core, ${peakMib([report])} MiB, after ${handled} of ${records} records`
+    site.judge(shares[index]! < 1 && handled === records, `${deliveries[index]}: ${figures}`)
     await member.stop()
   }
 }
 
 /** The only broker dies under load. Members at default settings must go on by themselves once it is back. */
-export async function outage({ kafka, client, build, judge }: Site): Promise<void> {
+export async function outage({ kafka, client, build, cleanup, judge }: Site): Promise<void> {
   const trials: Trial[] = []
-  try {
-    for (const protocol of ['classic', 'consumer'] as const) {
-      for (const delivery of deliveries) {
-        const member = { kafka: { 'group.protocol': protocol } }
-        trials.push(await Trial.start({ client, build, partitions: 4, ordering: 'key', delivery, emits: true, member }))
-        await trials.at(-1)!.join().untilJoined()
-      }
+  for (const protocol of ['classic', 'consumer'] as const) {
+    for (const delivery of deliveries) {
+      const member = { kafka: { 'group.protocol': protocol } }
+      const trial = await Trial.start({ client, build, partitions: 4, ordering: 'key', delivery, emits: true, member })
+      trials.push(cleanup.use(trial))
+      trial.keep = true // until it has passed
+      await trial.join().untilJoined()
     }
-    for (const trial of trials) trial.startLoad(100)
-    await Promise.all(trials.map((trial) => trial.untilProgress()))
-    await kafka.node(1).kill()
-    await sleep(OUTAGE_MS)
-    await kafka.node(1).restart()
-    const back = performance.now()
-    // Commits from before the outage may only now be seen, so it takes new records to show that a member is back.
-    const heal = async (trial: Trial): Promise<string> => {
-      await until(() => trial.produce(Array(100).fill({})).catch(() => false), { timeoutMs: 90_000 })
-      await trial.drain(90_000)
-      return secondsSince(back)
-    }
-    const healed = await Promise.allSettled(trials.map(heal))
-    for (const [index, trial] of trials.entries()) {
-      const { delivery, member } = trial.options
-      const name = `${delivery}, ${member!.kafka!['group.protocol']}`
-      const healing = healed[index]!
-      if (healing.status === 'rejected') {
-        trial.keep = true
-        judge(false, `${name}: ${messageOf(healing.reason)}`)
-        continue
-      }
-      const { ok, produced, counts, violations } = await trial.judge()
+  }
+  for (const trial of trials) trial.startLoad(100)
+  await Promise.all(trials.map((trial) => trial.untilProgress()))
+  await kafka.node(1).kill()
+  await sleep(OUTAGE_MS)
+  await kafka.node(1).restart()
+  const back = performance.now()
+  // Commits from before the outage may only now be seen, so it takes new records to show that a member is back.
+  const heal = async (trial: Trial): Promise<string> => {
+    await until(() => trial.produce(Array(100).fill({})).catch(() => false), { timeoutMs: 90_000 })
+    await trial.drain(90_000)
+    return secondsSince(back)
+  }
+  const healings = trials.map(heal)
+  await Promise.allSettled(healings)
+  for (const [index, trial] of trials.entries()) {
+    const lines: string[] = []
+    try {
+      const after = await healings[index]
+      const { ok, produced, counts, problems } = await trial.judge()
       const figures = `${produced} records, ${counts.lost + counts.unseen} lost, ${counts.repeats} handled again`
-      const line = `${name}: caught up ${healing.value} after the broker; ${figures}`
+      lines.push(`caught up ${after} after the broker; ${figures}`, ...problems)
       trial.keep = !ok
-      const kept = ok ? [] : [`Its history is in ${trial.directory}`]
-      judge(ok, [line, ...violations.map(({ message }) => message), ...kept].join('\n'))
+    } catch (error) {
+      lines.push(messageOf(error))
     }
-  } finally {
-    await Promise.all(trials.map((trial) => trial[Symbol.asyncDispose]()))
+    if (trial.keep) lines.push(`Its history is in ${trial.directory}`)
+    const { delivery, member } = trial.options
+    judge(!trial.keep, `${delivery}, ${member!.kafka!['group.protocol']}: ${lines.join('\n')}`)
   }
 }

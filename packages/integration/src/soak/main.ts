@@ -1,9 +1,11 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises'
-import { tmpdir } from 'node:os'
+import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { parseArgs } from 'node:util'
 import { messageOf } from '@heddle/core/errors'
+import { abortable, withDeadline } from '@heddle/core/waits'
+import { z } from 'zod'
 import { buildMember } from '../chaos/build-member.ts'
+import { readCommandLine } from '../chaos/command-line.ts'
+import { openCommandScratch } from '../chaos/scratch.ts'
 import { ClusterClient } from '../cluster-client.ts'
 import { startKafka } from '../kafka/cluster.ts'
 import { idle, outage, steadyLoad } from './endurance.ts'
@@ -22,7 +24,8 @@ const cases: Record<string, [title: string, run: (site: Site) => Promise<void>]>
 
 const usage = `Usage: ./dev soak [CASE…] [--minutes N]
 
-Runs these cases, or all, each on an Apache Kafka of its own. Memory is the peak resident size of a whole process.
+Runs these cases, or all, each on an Apache Kafka of its own. Memory is the resident size of a whole process, at the
+highest of four readings a second.
 
 ${Object.entries(cases)
   .map(([name, [title]]) => `  ${name.padEnd(14)}${title}`)
@@ -30,40 +33,39 @@ ${Object.entries(cases)
 
   --minutes N   the length of the steady load; 20 by default`
 
-const { values, positionals } = parseArgs({
-  allowPositionals: true,
-  options: { minutes: { type: 'string', default: '20' }, help: { type: 'boolean' } },
-})
-const minutes = Number(values.minutes)
-const understood = minutes > 0 && positionals.every((name) => Object.hasOwn(cases, name))
-if (values.help || !understood) {
-  console.log(usage)
-  process.exit(understood ? 0 : 2)
-}
+/** For the test clients, which a broker's death can hang. */
+const SPARE_MS_PER_CASE = 1_800_000
 
+const flags = z.object({ minutes: z.coerce.number().positive().max(10_000).default(20) })
+const { minutes, chosen } = readCommandLine(usage, flags, Object.keys(cases))
+
+const scratch = await openCommandScratch('soak')
+const build = await buildMember()
+const directory = scratch.path
 let passed = true
 const say = (line: string): void => console.log(`  ${line}`)
 const judge = (met: boolean, line: string): void => {
-  passed &&= met
   say(met ? line : `${line}  FAILED`)
+  if (met) return
+  passed = false
+  scratch.keep()
 }
 
-const build = await buildMember()
-const directory = await mkdtemp(join(tmpdir(), 'heddle-soak-'))
-for (const name of positionals.length > 0 ? positionals : Object.keys(cases)) {
+for (const name of chosen) {
   const [title, run] = cases[name]!
   console.log(`${name}: ${title}`)
-  const kafka = await startKafka({
+  await using kafka = await startKafka({
     properties: { 'group.consumer.heartbeat.interval.ms': 3000, 'group.consumer.session.timeout.ms': 45_000 },
   })
-  const client = new ClusterClient(kafka.brokers)
-  await run({ kafka, client, build, directory, minutes, say, judge }).catch((error) => judge(false, messageOf(error)))
+  await using client = new ClusterClient(kafka.brokers)
+  await using cleanup = new AsyncDisposableStack()
+  const site = { kafka, client, build, directory, cleanup, minutes, say, judge }
+  const late = (): Error => new Error('The case ran out of time.')
+  await withDeadline(minutes * 60_000 + SPARE_MS_PER_CASE, late, [], (signal) => abortable(run(site), signal)).catch(
+    (error) => judge(false, messageOf(error)),
+  )
   await writeFile(join(directory, `kafka-${name}.log`), kafka.node(1).log)
-  await client.close()
-  await kafka.stop()
 }
-await build[Symbol.asyncDispose]()
-if (passed) await rm(directory, { recursive: true })
+await Promise.all([build, scratch].map((each) => each[Symbol.asyncDispose]()))
 console.log(passed ? 'Passed' : `FAILED. The logs are in ${directory}`)
-// Ends the members of a case that threw.
 process.exit(passed ? 0 : 1)

@@ -72,7 +72,10 @@ async function compareMemory(site: Site, backlogs: [Backlog, Backlog], maxBuffer
       peaks.push(Math.max(early, late))
     }
     const growth = peaks[1]! / peaks[0]!
-    site.judge(growth <= GROWTH && peaks[1]! <= BOUND_MIB, `  the larger takes ${growth.toFixed(2)} times the memory`)
+    site.judge(
+      growth <= GROWTH && Math.max(...peaks) <= BOUND_MIB,
+      `  the larger takes ${growth.toFixed(2)} times the memory`,
+    )
   }
 }
 

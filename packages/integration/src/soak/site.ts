@@ -16,6 +16,8 @@ export interface Site {
   readonly client: ClusterClient
   readonly build: MemberBuild
   readonly directory: string
+  /** Is disposed of when the case ends, however it ends. */
+  readonly cleanup: AsyncDisposableStack
   /** The length of the steady load. */
   readonly minutes: number
   /** Prints a figure. */
@@ -27,12 +29,18 @@ export interface Site {
 type Options = Partial<MemberSettings['options']> & { handlerConfig?: CountingConfig }
 
 /** A processor at its defaults, on two threads, in a new group unless one is named. */
-export function startMember({ client, build, directory }: Site, topic: string, options: Options = {}): MemberProcess {
+export function startMember(
+  { client, build, directory, cleanup }: Site,
+  topic: string,
+  options: Options = {},
+): MemberProcess {
   const name = client.name('member')
-  return new MemberProcess(build, {
+  const member = new MemberProcess(build, {
     ...{ name, directory, handler: 'counting' },
     options: { brokers: client.brokers, groupId: name, topics: [topic], threads: 2, ...options },
   })
+  cleanup.defer(() => member.kill())
+  return member
 }
 
 export interface Filling extends ProduceOptions {

@@ -9,8 +9,10 @@ test.skipIf(!hasConsumerProtocol)(
   'a short run of faults on three brokers loses, reorders and stalls nothing',
   { timeout: 600_000 },
   async (t) => {
-    const [build, kafka] = await Promise.all([buildMember(), startChaosKafka()])
-    t.onTestFinished(() => Promise.all([kafka.stop(), build[Symbol.asyncDispose]()]))
+    const build = await buildMember()
+    t.onTestFinished(() => build[Symbol.asyncDispose]())
+    const kafka = await startChaosKafka()
+    t.onTestFinished(() => kafka.stop())
     const outcomes = await runRound(planRound('short', 1, 22), { kafka, build, gapMs: 600, say: () => {} })
     expect(outcomes.flatMap(({ problems }) => problems)).toEqual([])
     expect(outcomes.flatMap(({ faults }) => faults).length).toBeGreaterThanOrEqual(18)
