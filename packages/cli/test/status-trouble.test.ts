@@ -84,7 +84,7 @@ test('a documented alert fires for a partition with no leader, and not for one w
   })
   const eventually = (read) => expect.poll(read, { timeout: 15_000 })
   const scrapeLater = () => {
-    const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 600_000)
+    const clock = vi.spyOn(performance, 'now').mockReturnValue(performance.now() + 600_000)
     const lines = renderMetrics(processor.status(), processor.health(), Date.now()).split('\n')
     clock.mockRestore()
     // Brings the time at which an idle partition was last seen back to the present.

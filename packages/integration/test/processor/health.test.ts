@@ -6,7 +6,7 @@ import { range, scene } from './scene.ts'
 
 /** Synchronous, so that nothing else sees the clock jump. */
 function later(ms, look) {
-  const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + ms)
+  const clock = vi.spyOn(performance, 'now').mockReturnValue(performance.now() + ms)
   try {
     return look()
   } finally {

@@ -62,7 +62,7 @@ function diagnose(
   if (failing !== undefined) return say('retrying', 'a retry', failing)
   if (!hasWork) return say('idle')
   const open = pass.progress.lowest()
-  if (Date.now() - since < SLOW_MS) return say('working', open === undefined ? owned.waitingFor : undefined)
+  if (watch.stillForMs < SLOW_MS) return say('working', open === undefined ? owned.waitingFor : undefined)
   if (pass.ceilings.has('assigning')) return say('slow', 'onPartitionsAssigned')
   if (open === undefined) return say('slow', owned.waitingFor ?? 'a fetch')
   const reason = hasLeftovers ? 'a handler from before the last rebalance to return' : reasonAt(assignment, open)

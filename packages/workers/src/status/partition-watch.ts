@@ -12,10 +12,16 @@ export class PartitionWatch {
   readonly #troubles = new Map<bigint, Trouble>()
   #lowest: bigint | undefined
   #since = Date.now()
+  #movedAt = performance.now()
 
   /** When the partition last moved or had nothing to do, in ms since the epoch. */
   get stillSince(): number {
     return this.#since
+  }
+
+  /** How long ago that was, even if the wall clock has been set since. */
+  get stillForMs(): number {
+    return performance.now() - this.#movedAt
   }
 
   get isTroubled(): boolean {
@@ -29,7 +35,10 @@ export class PartitionWatch {
   }
 
   look(progress: Progress, lowest: bigint | undefined, hasWork: boolean): void {
-    if (lowest !== this.#lowest || !hasWork) this.#since = Date.now()
+    if (lowest !== this.#lowest || !hasWork) {
+      this.#since = Date.now()
+      this.#movedAt = performance.now()
+    }
     this.#lowest = lowest
     for (const offset of this.#troubles.keys()) {
       if ((progress.stateOf(offset) ?? State.finished) >= State.handled) this.#troubles.delete(offset)
