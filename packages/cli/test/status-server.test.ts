@@ -91,3 +91,11 @@ test('the history keeps a quarter of an hour, and gives rates from it', () => {
   expect(history.samples.at(-1).rate).toBe(30)
   expect(trend(history.samples, 'lag', 30_000)).toBe(-2)
 })
+
+test('the history goes on after the clock is set back', () => {
+  const history = new History()
+  for (const [second, at] of [3_600_000, 3_601_000, 0, 1000].entries()) {
+    history.add(at, { totals: { handled: second * 30 }, lag: 0 })
+  }
+  expect(history.samples.at(-1)).toMatchObject({ at: 1000, handled: 90, rate: 30 })
+})

@@ -22,8 +22,10 @@ export class History {
   readonly samples: Sample[] = []
 
   add(at: number, { totals: { handled }, lag, partitions = [] }: Reading): void {
+    // The clock was set back. Waiting for it to catch up would freeze the rates for as long.
+    if (at < (this.samples.at(-1)?.at ?? at)) this.samples.length = 0
     const last = this.samples.at(-1)
-    if (last !== undefined && at <= last.at) return
+    if (at === last?.at) return
     const rate = last === undefined ? 0 : ((handled - last.handled) * 1000) / (at - last.at)
     const measured = partitions.filter((partition) => partition.lag !== undefined).length
     this.samples.push({ at, handled, lag, measured, rate })
