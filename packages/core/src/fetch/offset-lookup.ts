@@ -1,6 +1,7 @@
 import { listOffsetsV5, listOffsetsV6, offsetForLeaderEpochV3, offsetForLeaderEpochV4 } from '@platformatic/kafka/apis'
 import type { Cluster } from '../cluster/cluster.ts'
 import { KafkaCode, KafkaError } from '../cluster/kafka-error.ts'
+import type { RetryOptions } from '../cluster/retry.ts'
 import { type PartitionOffset, partitionName, type TopicPartition, topicsOf } from '../topic-partition.ts'
 import { abortable } from '../waits.ts'
 
@@ -95,6 +96,7 @@ export function listOffsets(
   partitions: readonly TopicPartition[],
   targetOf: (partition: TopicPartition) => OffsetTarget,
   signal?: AbortSignal,
+  onRetry?: RetryOptions['onRetry'],
 ): Promise<PartitionOffset[]> {
   let isViewGood = partitions.every((partition) => cluster.view.leaderOf(partition) >= 0)
   const attempt = async (deadline: AbortSignal): Promise<PartitionOffset[]> => {
@@ -112,5 +114,5 @@ export function listOffsets(
       throw new KafkaError(code || KafkaCode.OFFSET_NOT_AVAILABLE, `list the offsets of ${name}`)
     })
   }
-  return cluster.retry('list offsets', attempt, { signal })
+  return cluster.retry('list offsets', attempt, { signal, onRetry })
 }

@@ -199,8 +199,9 @@ export class ChunkSource {
     partitions: readonly TopicPartition[],
     target: OffsetTarget,
     signal?: AbortSignal,
+    onRetry?: (error: HeddleError) => void,
   ): Promise<PartitionOffset[]> {
-    return listOffsets(this.cluster, partitions, () => target, signal)
+    return listOffsets(this.cluster, partitions, () => target, signal, onRetry)
   }
 
   /** Revokes all, leaves the group and ends every socket. Works at any moment; any caller's `signal` cuts it short. */

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { createProcessor } from 'heddle'
 import { pino } from 'pino'
 import { describe, expect, test } from 'vitest'
-import { rig, startProxy } from '../../src/rig.ts'
+import { rig, startProxy, until } from '../../src/rig.ts'
 import { scene } from './scene.ts'
 
 /** Partition 0 is paused, so the run goes on. Partition 1 has reached its end at 2, and has grown to 6 since. */
@@ -73,5 +73,46 @@ describe.concurrent('a seek under untilEnd', () => {
     await processor.run({ untilEnd: true })
     expect(await seek).toBeUndefined()
     expect(handled).toEqual([0n, 1n, 0n, 1n])
+  })
+})
+
+describe.concurrent('while untilEnd cannot learn where a log ends', () => {
+  const warnings = (s) => s.logs.filter(({ level }) => level === 'warn')
+
+  async function waiting(t) {
+    const s = await scene(t)
+    await s.produce([{}])
+    const proxy = await startProxy({ test: t })
+    const fault = proxy.cut('ListOffsets')
+    const processor = s.create({ brokers: proxy.brokers, threads: 0 })
+    const outcome = processor.run({ untilEnd: true }).catch((error) => error)
+    await fault.reached
+    return { s, processor, outcome, fault }
+  }
+
+  test('it says so once, and goes on when it can', async (t) => {
+    const { s, outcome, fault } = await waiting(t)
+    await until(() => warnings(s).length > 0)
+    fault.release()
+    expect(await outcome).toBeUndefined()
+    expect(warnings(s)).toMatchObject([{ message: expect.stringContaining('where the log ends'), topics: [s.topic] }])
+    expect(await s.committed()).toEqual([1n])
+  })
+
+  test('a stop is clean', async (t) => {
+    const { s, processor, outcome } = await waiting(t)
+    await until(() => processor.status().partitions.length > 0)
+    await processor.stop()
+    expect(await outcome).toBeUndefined()
+    expect(s.logs.filter(({ level }) => level === 'error')).toEqual([])
+  })
+
+  test.runIf(rig.embedded)('it names the partition that has no leader', async (t) => {
+    const s = await scene(t, 2)
+    rig.embedded.moveLeader(s.topic, 1, null)
+    const processor = s.create({ threads: 0 })
+    void processor.run({ untilEnd: true }).catch(() => {})
+    await until(() => warnings(s).length > 0)
+    expect(warnings(s)[0].reason).toContain(`${s.topic}-1: LEADER_NOT_AVAILABLE`)
   })
 })

@@ -1,24 +1,29 @@
 import { HeddleError } from '@heddle/core/errors'
 import type { ChunkSource } from '@heddle/core/source/chunk-source'
-import { partitionName } from '@heddle/core/topic-partition'
+import { type PartitionOffset, partitionName, type TopicPartition, topicsOf } from '@heddle/core/topic-partition'
 import { State } from '../protocol/chunk-states.ts'
 import type { Assignment } from './assignment.ts'
+
+/** Longer than a leader's election takes. */
+const QUIET_MS = 5000
+
+type Source = Pick<ChunkSource, 'listOffsets' | 'group' | 'cluster'>
 
 /** Under `untilEnd`: each partition's end when this member first met it, past which nothing is handled. */
 export class LogEnds {
   /** Set if the stop at the end left a record unfinished after all. */
   shortfall: HeddleError | undefined
-  readonly #source: Pick<ChunkSource, 'listOffsets' | 'group'>
+  readonly #source: Source
   readonly #ends = new Map<string, bigint>()
   #reached = false
 
-  constructor(source: Pick<ChunkSource, 'listOffsets' | 'group'>) {
+  constructor(source: Source) {
     this.#source = source
   }
 
   async apply(assignments: readonly Assignment[]): Promise<void> {
     const unknown = assignments.filter(({ name }) => !this.#ends.has(name)).map(({ owned }) => owned)
-    const found = unknown.length === 0 ? [] : await this.#source.listOffsets(unknown, 'latest')
+    const found = unknown.length === 0 ? [] : await this.#lookUp(unknown)
     for (const end of found) this.#ends.set(partitionName(end), end.offset)
     for (const { pass, name } of assignments) pass.limit('end', this.#ends.get(name))
   }
@@ -52,6 +57,18 @@ export class LogEnds {
     if (!this.#reached || lowest >= end) return
     const message = `The record at offset ${lowest} of ${name} was handled, but its outputs or finishAfter did not finish.`
     this.shortfall ??= new HeddleError('HEDDLE_UNCLEAN_STOP', message)
+  }
+
+  #lookUp(partitions: readonly TopicPartition[]): Promise<PartitionOffset[]> {
+    let reason = 'A broker has not answered'
+    const timer = setTimeout(() => {
+      const fields = { topics: topicsOf(partitions), reason }
+      this.#source.cluster.config.log.warn(fields, 'Waiting to learn where the log ends, which untilEnd needs first')
+    }, QUIET_MS)
+    const onRetry = ({ message }: HeddleError): void => {
+      reason = message
+    }
+    return this.#source.listOffsets(partitions, 'latest', undefined, onRetry).finally(() => clearTimeout(timer))
   }
 
   #left({ name, pass }: Assignment, state: number): number | undefined {
