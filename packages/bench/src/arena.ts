@@ -52,6 +52,8 @@ export async function openArena(settings: Settings): Promise<Arena> {
     },
   })
   const client = new ClusterClient(kafka.brokers)
+  // An interrupted run leaves its output topic behind.
+  for (const topic of await client.admin.listTopics()) if (topic.startsWith('topic-')) await client.deleteTopic(topic)
   const proxy = await FaultProxy.start(kafka.brokers, { latencyMs: 10 })
   return {
     settings,

@@ -1,5 +1,7 @@
-import { join } from 'node:path'
+import { existsSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { parseArgs } from 'node:util'
+import { messageOf } from '@heddle/core/errors'
 import type { Settings } from './arena.ts'
 import { CONTESTANTS, type ContestantName } from './contestants.ts'
 import { SCENARIOS, SETS } from './scenarios.ts'
@@ -24,7 +26,8 @@ Contestants:
       --node-arg=ARG     add an argument for Node, such as --trace-gc
       --verbose          show what the contestants print
       --no-build         keep the build of Heddle from the last invocation
-      --json FILE        merge the results into this file, scenario by scenario (.tools/bench/results.json)
+      --json FILE        merge the results into this file, scenario by scenario (.tools/bench/results.json,
+                         or experiments.json there with --scale, --options, --cpu-prof or --node-arg)
       --render           measure nothing: write that file's chart and tables into docs/performance.md`
 
 export interface Plan {
@@ -39,12 +42,47 @@ export interface Plan {
 }
 
 function refuse(message: string): never {
-  console.error(`${message} See ./dev bench --help.`)
-  process.exit(2)
+  throw new Error(message)
 }
 
-export function readCommandLine(): Plan {
+function positive(flag: string, text: string): number {
+  return Number(text) > 0 && Number(text) < Infinity ? Number(text) : refuse(`--${flag} takes a number above 0.`)
+}
+
+function readOptions(text: string): Record<string, unknown> {
+  try {
+    if (text.trimStart().startsWith('{')) return JSON.parse(text)
+  } catch {}
+  refuse('--options takes a JSON object.')
+}
+
+function chooseRuns(names: readonly string[], only: string | undefined): Plan['runs'] {
+  const chosen = only
+    ?.split(',')
+    .map((name) =>
+      Object.hasOwn(CONTESTANTS, name) ? (name as ContestantName) : refuse(`No contestant is named ${name}.`),
+    )
+  const sets = new Map(Object.entries({ ...SETS, all: SCENARIOS }))
+  const runs: Plan['runs'] = new Map()
+  for (const name of names) {
+    if (Object.hasOwn(SCENARIOS, name)) runs.set(name, chosen ?? SCENARIOS[name]!.contestants)
+    else if (!sets.has(name)) refuse(`No set or scenario is named ${name}.`)
+    for (const [scenario, { contestants }] of Object.entries(sets.get(name) ?? {})) {
+      const listed = contestants.filter((contestant) => chosen?.includes(contestant) ?? true)
+      if (listed.length > 0) runs.set(scenario, listed)
+    }
+  }
+  for (const [scenario, contestants] of runs) {
+    const { workload } = SCENARIOS[scenario]!
+    const unable = contestants.find((name) => CONTESTANTS[name].workloads?.includes(workload) === false)
+    if (unable) refuse(`${unable} has no ${workload} workload.`)
+  }
+  return runs.size > 0 ? runs : refuse(`None of these scenarios lists ${only}.`)
+}
+
+export function readPlan(args: string[]): Plan {
   const { values, positionals } = parseArgs({
+    args,
     allowPositionals: true,
     allowNegative: true,
     options: {
@@ -57,7 +95,7 @@ export function readCommandLine(): Plan {
       'node-arg': { type: 'string', multiple: true, default: [] },
       verbose: { type: 'boolean', default: false },
       build: { type: 'boolean', default: true },
-      json: { type: 'string', default: join(benchDirectory, 'results.json') },
+      json: { type: 'string' },
       render: { type: 'boolean', default: false },
       help: { type: 'boolean', short: 'h' },
     },
@@ -66,40 +104,33 @@ export function readCommandLine(): Plan {
     console.log(USAGE)
     process.exit(0)
   }
-  const positive = (name: string, text: string): number =>
-    Number(text) > 0 ? Number(text) : refuse(`--${name} takes a number above 0.`)
-  const chosen = values.contestant
-    ?.split(',')
-    .map((name) => (name in CONTESTANTS ? (name as ContestantName) : refuse(`No contestant is named ${name}.`)))
-  const runs = new Map<string, readonly ContestantName[]>()
-  for (const name of positionals.length > 0 ? positionals : ['headline']) {
-    const set = name === 'all' ? SCENARIOS : SETS[name]
-    if (!set) runs.set(name, chosen ?? SCENARIOS[name]?.contestants ?? [])
-    if (!set && !(name in SCENARIOS)) refuse(`No set or scenario is named ${name}.`)
-    for (const [scenario, { contestants }] of Object.entries(set ?? {})) {
-      runs.set(
-        scenario,
-        contestants.filter((contestant) => chosen?.includes(contestant) ?? true),
-      )
-    }
-  }
   const profileDirectory = values['cpu-prof'] ? join(benchDirectory, 'profiles') : undefined
-  return {
-    runs: new Map([...runs].filter(([, contestants]) => contestants.length > 0)),
-    rounds: positive('rounds', values.rounds ?? (profileDirectory ? '1' : '3')),
-    settings: {
-      scale: positive('scale', values.scale),
-      seconds: positive('seconds', values.seconds),
-      heddleOptions: JSON.parse(values.options),
-      nodeArguments: [
-        ...values['node-arg'],
-        ...(profileDirectory ? ['--cpu-prof', `--cpu-prof-dir=${profileDirectory}`] : []),
-      ],
-      verbose: values.verbose,
-    },
-    build: values.build,
-    render: values.render,
-    resultsFile: values.json,
-    profileDirectory,
+  const rounds = positive('rounds', values.rounds ?? (profileDirectory ? '1' : '3'))
+  if (!Number.isInteger(rounds)) refuse('--rounds takes a whole number.')
+  const settings: Settings = {
+    scale: positive('scale', values.scale),
+    seconds: positive('seconds', values.seconds),
+    heddleOptions: readOptions(values.options),
+    nodeArguments: [
+      ...values['node-arg'],
+      ...(profileDirectory ? ['--cpu-prof', `--cpu-prof-dir=${profileDirectory}`] : []),
+    ],
+    verbose: values.verbose,
+  }
+  const isExperiment = settings.scale !== 1 || values.options !== '{}' || settings.nodeArguments.length > 0
+  const resultsFile = values.json ?? join(benchDirectory, isExperiment ? 'experiments.json' : 'results.json')
+  const needed = values.render ? resultsFile : values.json && dirname(values.json)
+  if (needed && !existsSync(needed)) refuse(`${needed} does not exist.`)
+  const runs = chooseRuns(positionals.length > 0 ? positionals : ['headline'], values.contestant)
+  return { runs, rounds, settings, build: values.build, render: values.render, resultsFile, profileDirectory }
+}
+
+/** Exits on what it cannot understand. */
+export function readCommandLine(): Plan {
+  try {
+    return readPlan(process.argv.slice(2))
+  } catch (error) {
+    console.error(`${messageOf(error)}\nSee ./dev bench --help.`)
+    process.exit(2)
   }
 }

@@ -72,9 +72,9 @@ async function runPlan(): Promise<void> {
   const results: Results = { machine: await describeMachine(), scenarios: {} }
   console.error('Starting Apache Kafka')
   await using arena = await openArena(plan.settings)
-  // A broker that is merely killed reads its gigabytes of logs again at the next start.
+  // A broker that is merely killed reads its gigabytes of logs again at the next start. A second signal does not wait.
   for (const signal of ['SIGINT', 'SIGTERM']) {
-    process.on(signal, () => arena[Symbol.asyncDispose]().then(() => process.exit(130)))
+    process.once(signal, () => arena[Symbol.asyncDispose]().then(() => process.exit(130)))
   }
   for (const [scenario, contestants] of plan.runs) {
     results.scenarios[scenario] = await runScenario(arena, scenario, contestants)

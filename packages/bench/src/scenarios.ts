@@ -21,8 +21,8 @@ export interface Target {
 }
 
 export interface Scenario {
-  /** `rate` reads a filled topic; `latency` and `join` follow 1,000 records a second; `assign` needs no broker. */
-  kind?: 'rate' | 'latency' | 'join' | 'assign'
+  /** By default it reads a filled topic. `latency` and `join` follow 1,000 records a second; `assign` needs no broker. */
+  kind?: 'latency' | 'join' | 'assign'
   workload: Workload
   topic?: TopicName
   /** At most this many of the topic's records. */
