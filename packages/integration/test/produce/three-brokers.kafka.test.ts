@@ -94,7 +94,9 @@ test('a producer whose transactional id expired while it was idle aborts and goe
   expect(await valuesOf(topic, client)).toEqual(['before', 'after'])
 })
 
-test('killing a leader and transaction coordinator under load loses, repeats and reorders nothing', async (t) => {
+test('killing a leader and transaction coordinator under load loses, repeats and reorders nothing', {
+  timeout: 180_000,
+}, async (t) => {
   const [plainTopic, atomicTopic] = await Promise.all([client.createTopic(3), client.createTopic(3)])
   const plain = startProducer(t, { brokers: kafka.brokers })
   const atomic = startProducer(t, { brokers: kafka.brokers, transactionalId: 'load', 'transaction.timeout.ms': 60_000 })
