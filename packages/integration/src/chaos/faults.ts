@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { settlesWithin } from '@heddle/core/waits'
 import type { KafkaCluster } from '../kafka/cluster.ts'
 import type { Fault, FaultProxy } from '../proxy/fault-proxy.ts'
 import { until } from '../until.ts'
@@ -51,8 +52,9 @@ function steadyRequests({ delivery, protocol }: Combination): string[] {
   return ['Fetch', 'Produce', protocol === 'classic' ? 'Heartbeat' : 'ConsumerGroupHeartbeat', ...commits]
 }
 
+/** Holds on for a first hit, since a group that is frozen or rebalancing may send no such request in that time. */
 async function holdFor(ms: number, faults: readonly Fault[]): Promise<() => boolean> {
-  await sleep(ms)
+  await Promise.all([sleep(ms), settlesWithin(15_000, Promise.race(faults.map(({ reached }) => reached)))])
   for (const fault of faults) fault.release()
   return () => faults.some((fault) => fault.hits > 0)
 }
