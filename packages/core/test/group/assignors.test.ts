@@ -172,7 +172,7 @@ describe('stickiness', () => {
 
 describe('the leader', () => {
   test('puts static members first, and gives one with unreadable bytes no topics', () => {
-    const metadata = encodeSubscription(member('', ['a']), undefined)
+    const metadata = encodeSubscription(range, member('', ['a']), undefined)
     const joined = [
       { memberId: 'a', instanceId: null, metadata },
       { memberId: 'B', instanceId: null, metadata: Buffer.from('00037fffffff', 'hex') },

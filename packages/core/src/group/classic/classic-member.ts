@@ -175,7 +175,7 @@ export class ClassicMember extends Member {
         const userData = assignor.userData?.(this.#previous)
         return {
           name: assignor.name,
-          metadata: encodeSubscription({ topics, owned, generation: this.generation, rack }, userData),
+          metadata: encodeSubscription(assignor, { topics, owned, generation: this.generation, rack }, userData),
         }
       } catch (error) {
         throw assignorFailure(assignor, error)

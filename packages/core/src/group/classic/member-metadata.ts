@@ -3,9 +3,12 @@ import {
   decodeConsumerProtocolSubscription,
   encodeConsumerProtocolAssignment,
   encodeConsumerProtocolSubscription,
+  Writer,
 } from '@platformatic/kafka'
 import type { TopicPartition } from '../../topic-partition.ts'
-import type { GroupMember } from '../assignors/assignor.ts'
+import type { Assignor, GroupMember } from '../assignors/assignor.ts'
+import { range } from '../assignors/range.ts'
+import { roundRobin } from '../assignors/round-robin.ts'
 import type { JoinedMember } from '../coordinator.ts'
 import { nest } from '../partition-sets.ts'
 
@@ -25,9 +28,16 @@ function flatten(topics: readonly { topic: string; partitions: number[] }[]): To
 }
 
 export function encodeSubscription(
+  assignor: Assignor,
   { topics, owned, generation, rack }: Pick<GroupMember, 'topics' | 'owned' | 'generation' | 'rack'>,
   userData: Uint8Array | undefined,
 ): Buffer {
+  // A kafka-go leader fails on any field after version 0's. Of those, these two assignors can use only the rack.
+  if ((assignor === range || assignor === roundRobin) && rack === null) {
+    // A follower's join starts a rebalance only if its bytes have changed, so they still hold the generation.
+    const stamp = Writer.create().appendInt32(generation).buffer
+    return encodeConsumerProtocolSubscription({ version: 0, topics: [...topics], userData: stamp })
+  }
   return encodeConsumerProtocolSubscription({
     version: VERSION,
     topics: [...topics],
