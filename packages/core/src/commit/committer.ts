@@ -10,13 +10,9 @@ import { identityRefusals, notAMember, outcomeOf } from './commit-outcome.ts'
 /** Whom to commit as. 'wait' until the next generation is known; 'outside' when there is no generation to wait for. */
 export type Standing = MemberIdentity | 'wait' | 'outside'
 
-export interface CommitConfig extends GroupConfig {
-  /** Awaited before each attempt. It releases the partitions of topics that were deleted, so that `read` leaves them out. */
-  readonly confirmTopics?: (options: RetryOptions) => Promise<void>
-}
-
 export interface CommitHost {
   standing(exclusive: boolean): Standing
+  confirmTopics(options: RetryOptions): Promise<void> | undefined
   refused(code: number, identity: MemberIdentity): void
   topicMissing(): void
   /** Nothing is in flight any more, so a join may go. */
@@ -49,7 +45,7 @@ type Job = CommitJob | ExclusiveJob | (Ticket & { barrier: true })
 export class Committer {
   /** A request or exclusive work is in flight. */
   busy = false
-  readonly #config: CommitConfig
+  readonly #config: GroupConfig
   readonly #coordinator: Coordinator
   readonly #clock: Clock
   readonly #host: CommitHost
@@ -60,7 +56,7 @@ export class Committer {
   #wake: (() => void) | undefined
   #trouble: string | undefined
 
-  constructor(config: CommitConfig, coordinator: Coordinator, clock: Clock, host: CommitHost) {
+  constructor(config: GroupConfig, coordinator: Coordinator, clock: Clock, host: CommitHost) {
     this.#config = config
     this.#coordinator = coordinator
     this.#clock = clock
@@ -166,10 +162,6 @@ export class Committer {
     }
   }
 
-  #canConfirm(exclusive: boolean): boolean {
-    return this.#config.confirmTopics !== undefined && typeof this.#host.standing(exclusive) === 'object'
-  }
-
   /** Says whether any of `jobs` still waits afterwards. A failure rejects them all. */
   async #confirm(jobs: readonly Job[]): Promise<boolean> {
     const over = new AbortController()
@@ -180,7 +172,7 @@ export class Committer {
     this.#trouble ??= 'no broker confirmed the topics'
     try {
       const abandoned = Promise.allSettled(jobs.map(({ promise }) => promise))
-      await Promise.race([this.#config.confirmTopics!({ signal: over.signal, onRetry }), abandoned])
+      await Promise.race([this.#host.confirmTopics({ signal: over.signal, onRetry }), abandoned])
     } catch (error) {
       for (const job of jobs) job.reject(error)
     }
@@ -189,8 +181,12 @@ export class Committer {
     return jobs.some((job) => !job.settled)
   }
 
+  #maySend(exclusive: boolean): boolean {
+    return typeof this.#host.standing(exclusive) === 'object'
+  }
+
   async #runExclusive(job: ExclusiveJob): Promise<void> {
-    if (this.#canConfirm(true) && !(await this.#confirm([job]))) return
+    if (this.#maySend(true) && !(await this.#confirm([job]))) return
     const standing = this.#host.standing(true)
     if (standing === 'wait') return this.#standingChanged()
     if (standing === 'outside') return job.reject(notAMember(this.#config.groupId))
@@ -206,7 +202,7 @@ export class Committer {
     this.#batch = jobs
     // A job whose caller has gone stays in its batch: without it, a retry could send an earlier offset after a later one.
     for (let failures = 0; jobs.some((job) => !job.settled);) {
-      if (this.#canConfirm(false) && !(await this.#confirm(jobs))) break
+      if (this.#maySend(false) && !(await this.#confirm(jobs))) break
       const standing = this.#host.standing(false)
       if (standing === 'wait') {
         await this.#standingChanged()

@@ -1,3 +1,4 @@
+import type { RetryOptions } from '../cluster/retry.ts'
 import type { HeddleError } from '../errors.ts'
 import type { TopicPartition } from '../topic-partition.ts'
 
@@ -17,6 +18,8 @@ export interface GroupListener {
   released(partitions: readonly TopicPartition[]): void
   /** Others may own these already. They are released from the moment of the call. */
   lost(partitions: readonly TopicPartition[]): Promise<void>
+  /** Awaited before each attempt at a commit, even during another call. It releases the partitions of deleted topics. */
+  confirmTopics?(options: RetryOptions): Promise<void>
   /** Membership cannot go on. */
   failed(error: HeddleError): void
 }

@@ -40,6 +40,7 @@ export class Group {
     this.#protocol = config.kafka['group.protocol']
     const committer = new Committer(config, coordinator, clock, {
       standing: (exclusive) => this.#standing(exclusive),
+      confirmTopics: (options) => listener.confirmTopics?.(options),
       refused: (code, identity) => this.#tell((member, now) => member.commitRefused(code, identity, now)),
       topicMissing: () => this.#tell(({ topics }, now) => topics.slot.hasten(now)),
       idle: () => this.#membership?.tell(),

@@ -1,6 +1,5 @@
 import { Cluster } from '../cluster/cluster.ts'
 import { isRetriableCode, KafkaCode, KafkaError } from '../cluster/kafka-error.ts'
-import type { CommitConfig } from '../commit/committer.ts'
 import type { ClientConfig } from '../config/client-options.ts'
 import { asHeddleError, HeddleError } from '../errors.ts'
 import type { Cursor } from '../fetch/cursor.ts'
@@ -55,17 +54,12 @@ export class ChunkSource {
     this.#ownership = ownership
     const { groupId, kafka, log } = config
     if (groupId !== undefined) {
-      const groupConfig: CommitConfig = {
-        groupId,
-        kafka,
-        log,
-        confirmTopics: (options) => confirmTopics(this.cluster, ownership, options),
-      }
-      this.#group = new Group(groupConfig, new KafkaCoordinator(this.cluster, groupId), {
+      this.#group = new Group({ groupId, kafka, log }, new KafkaCoordinator(this.cluster, groupId), {
         assigned: (partitions, obsolete) => ownership.assigned(partitions, obsolete),
         revoked: (partitions, deadline) => ownership.revoked(partitions, deadline),
         released: (partitions) => ownership.release(partitions),
         lost: (partitions) => ownership.lost(partitions),
+        confirmTopics: (options) => confirmTopics(this.cluster, ownership, options),
         failed: (error) => this.#fail(error),
       })
     }
