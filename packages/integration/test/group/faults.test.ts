@@ -1,10 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { KafkaCode } from '@heddle/core/cluster/kafka-error'
 import { Consumer } from 'heddle'
 import { expect, test } from 'vitest'
 import { rig, startNode, startProxy, until } from '../../src/rig.ts'
 import { newGroup, SESSION_MS } from './members.ts'
 
 const manual = { 'enable.auto.commit': false }
+
+/** After the reply's header and throttle time. */
+const SYNC_ERROR_AT = 9
 
 test.concurrent('partitions gained in a rebalance start at their commits, however late those arrive', async (test) => {
   const proxy = await startProxy({ test })
@@ -99,6 +103,8 @@ test.concurrent('delayed commits during cooperative rebalances cost no member it
   const proxy = await startProxy({ test })
   let turn = 0
   proxy.delay('OffsetCommit', () => (turn++ * 37) % 90, { on: 'request' })
+  const syncErrors: number[] = []
+  proxy.intercept('SyncGroup', (reply) => void syncErrors.push(reply.readInt16BE(SYNC_ERROR_AT)))
   const group = await newGroup(test, 8, { brokers: proxy.brokers, kafka: { 'auto.commit.interval.ms': 10 } })
   const stopLoad = group.load()
   const members = []
@@ -110,8 +116,10 @@ test.concurrent('delayed commits during cooperative rebalances cost no member it
   expect(await group.repeats()).toBe(0)
   expect(turn).toBeGreaterThan(4)
   expect(members.flatMap((member) => member.eventsOf('lost'))).toEqual([])
-  // One round for the first member, and two for each of the others.
-  expect(members[0]!.status.generation).toBeLessThanOrEqual(7)
+  // One round for the first member, and two for each of the others. A member that syncs after another has joined again
+  // is refused, and hears a round later what it must give up.
+  const lateSyncs = syncErrors.filter((code) => code === KafkaCode.REBALANCE_IN_PROGRESS)
+  expect(members[0]!.status.generation).toBeLessThanOrEqual(7 + lateSyncs.length)
 })
 
 test.concurrent('the committed offset never falls when commits are delayed and their replies are cut', {
