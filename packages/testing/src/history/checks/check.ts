@@ -8,7 +8,7 @@ export interface Guarantees {
   readonly drained: boolean
   /** Under at-most-once, how many records of a partition one crash may lose. */
   readonly maxLostPerCrash: number
-  /** Under exactly-once, each record that is not set aside must have an output. */
+  /** Each record that is not set aside must have an output. */
   readonly expectsOutputs: boolean
 }
 
@@ -26,6 +26,10 @@ export interface Check {
 /** Records that share a lane are ordered. Undefined for a record that is in none. */
 export function laneOf(record: RecordHistory, { ordering }: Guarantees): string | undefined {
   return ordering === 'partition' ? '' : ordering === 'key' ? record.key : undefined
+}
+
+export function wasAlwaysClean({ ownerships }: PartitionHistory): boolean {
+  return !ownerships.some(({ unclean }) => unclean)
 }
 
 /** Whether a seek at some time between these two went to an offset that passes `test`. */
