@@ -14,7 +14,7 @@ import { repeat } from './repeat.ts'
 
 const LOAD_TICK_MS = 100
 const KEYS_PER_PARTITION = 5
-const AT_MOST_ONCE_WINDOW = 50
+const AT_MOST_ONCE_WINDOW = 10
 
 export interface TrialOptions extends Pick<Guarantees, 'ordering' | 'delivery'> {
   readonly client: ClusterClient
