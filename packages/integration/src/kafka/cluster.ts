@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { Admin, FindCoordinatorKeyTypes } from '@platformatic/kafka'
 import type { Child } from '../child.ts'
 import { freePort } from '../free-port.ts'
@@ -80,9 +80,11 @@ export class KafkaNode {
     if (newPort) for (const listener of Object.values(this.#layout.listeners)) listener.port = await freePort()
     const { version = DEFAULT_KAFKA_VERSION, fullSpeed, jvmArgs = [] } = this.#options
     const tuning = fullSpeed ? ['-Xms1g', '-Xmx1g'] : [...kafkaQuickStartFlags(version), '-Xms128m', '-Xmx1g']
+    // A killed broker leaves the codec libraries that it has unpacked.
+    const scratch = `-Djava.io.tmpdir=${dirname(this.#layout.logDirectory)}`
     const jvm = await startJava('kafka.Kafka', [await this.#writeProperties()], {
       version,
-      jvmArgs: [...tuning, ...jvmArgs],
+      jvmArgs: [...tuning, scratch, ...jvmArgs],
     })
     this.#jvm = jvm
     await this.waitUntil(async (admin) => {
