@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { rig, until } from '../../src/rig.ts'
+import { OUTLASTS_STALL_MS } from '../../src/stalls.ts'
 import { openConsumer, pollUntil, values } from './consumers.ts'
 
 /** A consumer of two topics, one of which is then deleted. Its `onPartitionsLost` never returns. */
@@ -58,7 +59,7 @@ test('a listener that is stuck on a topic made again holds back the next only un
 test('an onPartitionsAssigned that passes its deadline still seeks before any record is returned', async () => {
   const topic = await rig.createTopic(1)
   await rig.produce(topic, ['stored already', 'new'])
-  const consumer = openConsumer({ kafka: { 'max.poll.interval.ms': 2000 } })
+  const consumer = openConsumer({ kafka: { 'max.poll.interval.ms': OUTLASTS_STALL_MS } })
   await consumer.subscribe([topic], {
     async onPartitionsAssigned([partition], { seek }) {
       await until(() => consumer.logs.some(({ message }) => message.includes('The deadline passed')))
