@@ -1,7 +1,7 @@
 import { Consumer, type Message, type MessageToProduce, Producer } from '@platformatic/kafka'
 import { readJob } from './job.ts'
 import { Tally, watchTallies } from './tally.ts'
-import { enrich, HEADER, parse, peerHandler } from './work.ts'
+import { enrich, HEADER, parse, peerHandler, wait } from './work.ts'
 
 const job = readJob()
 const tally = new Tally(watchTallies())
@@ -48,11 +48,37 @@ function pipe(): (message: Message) => void {
   }
 }
 
+/** One task for each key that has records. Its commits run ahead of the work, which spares it any bookkeeping. */
+async function waitInKeyOrder(): Promise<(message: Message) => void> {
+  const { default: PQueue } = await import('p-queue')
+  const queue = new PQueue({ concurrency: job.inFlight })
+  const lanes = new Map<string, Buffer[]>()
+  const enough = 2 * job.inFlight!
+  let unfinished = 0
+  async function run(key: string): Promise<void> {
+    for (const value of lanes.get(key)!) {
+      const { amount } = parse(value)
+      await wait()
+      tally.add(amount)
+      if (--unfinished === enough) stream.resume()
+    }
+    lanes.delete(key)
+  }
+  return (message) => {
+    tally.begin()
+    if (++unfinished > enough) stream.pause()
+    const key = message.key.toString('latin1')
+    if (lanes.getOrInsert(key, []).push(message.value) === 1) void queue.add(() => run(key))
+  }
+}
+
 const name = Buffer.from(HEADER)
 const handle =
   job.workload === 'pipe'
     ? pipe()
-    : await peerHandler<Message>(tally, ({ headers }) => headers.keys().find((key) => key.equals(name)))
+    : job.workload === 'wait'
+      ? await waitInKeyOrder()
+      : await peerHandler<Message>(tally, ({ headers }) => headers.keys().find((key) => key.equals(name)))
 stream.on('data', ({ messages, partition }) => {
   for (const message of messages) handle(message, partition)
 })

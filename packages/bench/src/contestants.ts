@@ -36,6 +36,7 @@ const contestants = {
   kafkajs: { label: 'KafkaJS', family: 'node', command: ['kafkajs.js'] },
   'kafkajs-p-queue': { label: 'KafkaJS + p-queue', family: 'node', command: ['kafkajs.js'] },
   platformatic: { label: 'Platformatic, tuned', family: 'node', command: tunedPlatformatic },
+  'platformatic-p-queue': { label: 'Platformatic + p-queue', family: 'node', command: tunedPlatformatic },
   'platformatic-default': { label: 'Platformatic, default', family: 'node', command: ['platformatic.js'] },
   'platformatic-2': {
     label: 'Platformatic, two processes',
@@ -52,7 +53,7 @@ const contestants = {
   'parallel-consumer': {
     label: 'Parallel Consumer',
     family: 'jvm',
-    command: ['ParallelConsumerPeer'],
+    command: ['-XX:+UseParallelGC', 'ParallelConsumerPeer'],
     workloads: JAVA_WORKLOADS,
   },
   alone: { label: 'Handler alone, no Kafka', family: 'ceiling', command: ['alone.js'] },

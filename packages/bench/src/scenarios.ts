@@ -40,6 +40,7 @@ export interface Scenario {
 const ratio = (atLeast: number, against: Target['against'], of?: ContestantName): Target => ({ of, against, atLeast })
 
 const NODE = ['platformatic', 'kafkajs'] as const
+const NODE_BY_KEY = ['platformatic-p-queue', 'kafkajs-p-queue'] as const
 const JSON_TARGETS = [ratio(3, 'node'), ratio(1.8, 'platformatic-2'), ratio(1.3, 'java')]
 const WAIT = { workload: 'wait', keyOrder: true, inFlight: 1000, records: 750_000 } as const
 
@@ -79,19 +80,19 @@ const headline: Record<string, Scenario> = {
   },
   cpu: {
     workload: 'cpu',
-    contestants: ['heddle', 'platformatic', 'parallel-consumer', 'alone'],
-    targets: [ratio(1.8, 'node'), ratio(0.95, 'alone'), ratio(1.8, 'parallel-consumer')],
+    contestants: ['heddle', 'platformatic', 'platformatic-2', 'java', 'parallel-consumer', 'alone'],
+    targets: [ratio(1.8, 'node'), ratio(0.95, 'alone'), ratio(1, 'java'), ratio(1.8, 'parallel-consumer')],
   },
   'wait-10000': {
     ...WAIT,
     inFlight: 10_000,
     records: 2_000_000,
-    contestants: ['heddle', 'kafkajs-p-queue', 'parallel-consumer', 'alone'],
+    contestants: ['heddle', ...NODE_BY_KEY, 'parallel-consumer', 'alone'],
     targets: [ratio(4, 'node'), ratio(3, 'peers'), ratio(15, 'parallel-consumer')],
   },
   pipe: {
     workload: 'pipe',
-    contestants: ['heddle', 'heddle-eos', ...NODE, 'java', 'alone'],
+    contestants: ['heddle', 'heddle-eos', ...NODE, 'platformatic-2', 'java', 'alone'],
     targets: [ratio(4, 'node'), ratio(1, 'java'), ratio(0.7, 'heddle', 'heddle-eos'), ratio(1, 'node', 'heddle-eos')],
   },
 }
@@ -105,13 +106,13 @@ const keys: Record<string, Scenario> = {
   },
   'wait-1000': {
     ...WAIT,
-    contestants: ['heddle', 'kafkajs-p-queue', 'parallel-consumer', 'alone'],
+    contestants: ['heddle', ...NODE_BY_KEY, 'parallel-consumer', 'alone'],
     targets: [ratio(0.9, 'alone')],
   },
   'wait-one-partition': {
     ...WAIT,
     topic: 'one-partition',
-    contestants: ['heddle', 'kafkajs-p-queue', 'alone'],
+    contestants: ['heddle', ...NODE_BY_KEY, 'alone'],
     targets: [ratio(0.9, 'alone')],
   },
   'cpu-one-partition': {
