@@ -47,6 +47,7 @@ describe('a sound run passes', () => {
   test.each([
     ['a clean hand-over', 'aaaa', 'A+ A0 A1 c2 A- B+ B2 B3 c4', {}, {}],
     ['a retry', 'aa', 'A0! A0! A0 A1 c2', {}, {}],
+    ['a retry that writes its outputs again', 'aa', 'A0,1! A0,1 c2 o0 o1 o0 o1', {}, {}],
     ['a dead letter that is logged after the commit', 'aaa', 'A0 A1! A2 c3 d1', {}, {}],
     ['a dead letter that never reached a handler', 'aaa', 'A0 A2 c3 d1', {}, {}],
     ['repeats after a crash, which are counted', 'aaa', 'A+ A0 A1 A* B+ B0 B1 B2 c3', {}, { repeats: 2 }],

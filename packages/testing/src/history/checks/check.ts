@@ -28,8 +28,9 @@ export function laneOf(record: RecordHistory, { ordering }: Guarantees): string 
   return ordering === 'partition' ? '' : ordering === 'key' ? record.key : undefined
 }
 
-export function wasAlwaysClean({ ownerships }: PartitionHistory): boolean {
-  return !ownerships.some(({ unclean }) => unclean)
+/** A failed call counts too, since a handler with a producer of its own may have written before it threw. */
+export function hadNoFault({ ownerships, attempts }: PartitionHistory): boolean {
+  return !ownerships.some(({ unclean }) => unclean) && attempts.every(({ call }) => call.ok)
 }
 
 /** Whether a seek at some time between these two went to an offset that passes `test`. */

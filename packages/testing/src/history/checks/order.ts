@@ -6,7 +6,7 @@ import {
   type PartitionHistory,
   type RecordHistory,
 } from '../partition-history.ts'
-import { type Check, type Finding, type Guarantees, isOwed, laneOf, soughtBetween, wasAlwaysClean } from './check.ts'
+import { type Check, type Finding, type Guarantees, hadNoFault, isOwed, laneOf, soughtBetween } from './check.ts'
 import { staleEnds } from './stale-ends.ts'
 
 interface Lane {
@@ -90,10 +90,10 @@ function* skips({ partition, records, attempts }: Lane, { delivery }: Guarantees
   }
 }
 
-/** Output keeps the order of its input's lane, within each sink. Only under exactly-once does that outlast a crash. */
+/** Output keeps the order of its input's lane, within each sink. Only under exactly-once does that outlast a fault. */
 function* outputReversals(partition: PartitionHistory, guarantees: Guarantees): Generator<Finding> {
   const { outputs, seeks } = partition
-  if (seeks.length > 0 || (guarantees.delivery !== 'exactly-once' && !wasAlwaysClean(partition))) return
+  if (seeks.length > 0 || (guarantees.delivery !== 'exactly-once' && !hadNoFault(partition))) return
   const latest = new Map<string, bigint>()
   for (const { record, sink } of outputs) {
     const lane = laneOf(record, guarantees)

@@ -1,5 +1,5 @@
 import type { Attempt, PartitionHistory, RecordHistory } from '../partition-history.ts'
-import { type Check, type Finding, soughtBetween, wasAlwaysClean } from './check.ts'
+import { type Check, type Finding, hadNoFault, soughtBetween } from './check.ts'
 
 function* repeatedOutputs({ outputs }: PartitionHistory, allowed: boolean): Generator<Finding> {
   const seen = new Set<string>()
@@ -31,7 +31,7 @@ export const repeats: Check = {
         allowed,
       }
     }
-    if (delivery === 'at-least-once' && !wasAlwaysClean(partition)) return
+    if (delivery === 'at-least-once' && !hadNoFault(partition)) return
     yield* repeatedOutputs(partition, partition.seeks.length > 0)
   },
 }
