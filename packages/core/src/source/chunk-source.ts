@@ -1,5 +1,6 @@
 import { Cluster } from '../cluster/cluster.ts'
 import { isRetriableCode, KafkaCode, KafkaError } from '../cluster/kafka-error.ts'
+import type { RetryOptions } from '../cluster/retry.ts'
 import type { ClientConfig } from '../config/client-options.ts'
 import { asHeddleError, HeddleError } from '../errors.ts'
 import type { Cursor } from '../fetch/cursor.ts'
@@ -193,7 +194,7 @@ export class ChunkSource {
     partitions: readonly TopicPartition[],
     target: OffsetTarget,
     signal?: AbortSignal,
-    onRetry?: (error: HeddleError) => void,
+    onRetry?: RetryOptions['onRetry'],
   ): Promise<PartitionOffset[]> {
     return listOffsets(this.cluster, partitions, () => target, signal, onRetry)
   }

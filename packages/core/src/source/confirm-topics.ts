@@ -12,7 +12,7 @@ const PATIENCE_MS = 500
 /**
  * A commit names its topic, not the topic's id, so it would land on a new topic of the same name. This resolves once a
  * broker has just vouched for each owned topic, which a busy partition's fetches do anyway, or its partitions have gone.
- * It may leave a request behind, which `options.signal` ends.
+ * It fails after `default.api.timeout.ms`, and may leave a request behind, which `options.signal` ends.
  */
 export async function confirmTopics(cluster: Cluster, ownership: Ownership, options: RetryOptions): Promise<void> {
   const since = performance.now() - FRESH_MS

@@ -1,6 +1,5 @@
 import type { Cluster } from '../cluster/cluster.ts'
-import type { TopicMetadata } from '../cluster/cluster-view.ts'
-import { partitionsOf } from '../cluster/cluster-view.ts'
+import { partitionsOf, type TopicMetadata } from '../cluster/cluster-view.ts'
 import { KafkaCode } from '../cluster/kafka-error.ts'
 import { HeddleError, messageOf } from '../errors.ts'
 import { listOffsets, type OffsetTarget } from '../fetch/offset-lookup.ts'

@@ -32,7 +32,7 @@ export function encodeSubscription(
   { topics, owned, generation, rack }: Pick<GroupMember, 'topics' | 'owned' | 'generation' | 'rack'>,
   userData: Uint8Array | undefined,
 ): Buffer {
-  // A kafka-go leader fails on any field after version 0's. Of those, these two assignors can use only the rack.
+  // A kafka-go leader fails on any field after version 0's. Here only the rack could matter, to Java's range.
   if ((assignor === range || assignor === roundRobin) && rack === null) {
     // A follower's join starts a rebalance only if its bytes have changed, so they still hold the generation.
     const stamp = Writer.create().appendInt32(generation).buffer
