@@ -6,7 +6,7 @@ export interface Contestant {
   /** Node's arguments in the stage, or the JVM's, which end with the main class. */
   command: readonly string[]
   processes?: number
-  /** For a program that would take any other workload for `json`. */
+  /** For a program that would do other work than the scenario's or its label's. */
   workloads?: readonly Workload[]
   heddleOptions?: Record<string, unknown>
 }
@@ -34,9 +34,14 @@ const contestants = {
   'heddle-consumer': { ...heddle('Heddle Consumer', {}, ['heddle-consumer.js']), workloads: ['count', 'json'] },
   'heddle-cli': heddle('heddle run', {}, cli),
   kafkajs: { label: 'KafkaJS', family: 'node', command: ['kafkajs.js'] },
-  'kafkajs-p-queue': { label: 'KafkaJS + p-queue', family: 'node', command: ['kafkajs.js'] },
+  'kafkajs-p-queue': { label: 'KafkaJS + p-queue', family: 'node', command: ['kafkajs.js'], workloads: ['wait'] },
   platformatic: { label: 'Platformatic, tuned', family: 'node', command: tunedPlatformatic },
-  'platformatic-p-queue': { label: 'Platformatic + p-queue', family: 'node', command: tunedPlatformatic },
+  'platformatic-p-queue': {
+    label: 'Platformatic + p-queue',
+    family: 'node',
+    command: tunedPlatformatic,
+    workloads: ['wait'],
+  },
   'platformatic-default': { label: 'Platformatic, default', family: 'node', command: ['platformatic.js'] },
   'platformatic-2': {
     label: 'Platformatic, two processes',
