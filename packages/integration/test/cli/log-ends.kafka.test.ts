@@ -12,6 +12,8 @@ const compacted = {
   'delete.retention.ms': 0,
 }
 
+const joined = (records, field) => records.map((record) => record[field] ?? '').join('')
+
 /** A topic of dead letters, each of which has its key as its value. */
 async function setUp(t, config) {
   const [origin, topic] = await Promise.all([rig.createTopic(1), rig.createTopic(1, config)])
@@ -35,8 +37,8 @@ async function setUp(t, config) {
       return transaction
     },
     endsAt: (end) => until(async () => (await rig.endOffsets(topic))[0] === end),
-    holdsOnly: (keys) =>
-      until(async () => (await stored()).map(({ key }) => key).join('') === keys, {
+    holdsOnly: (text, field = 'key') =>
+      until(async () => joined(await stored(), field) === text, {
         intervalMs: 300,
         timeoutMs: 90_000,
       }),
@@ -80,8 +82,8 @@ const logs = {
       await rig.produce(topic, [{ key: 'c' }])
       await sleep(2 * SEGMENT_MS)
       const aborted = await begin('y')
-      await holdsOnly('abcy')
-      // Tombstones go in the cleaner's second round, which takes another closed segment.
+      await holdsOnly('ay', 'value')
+      // Tombstones go in a later round of the cleaner, which may take another closed segment.
       await aborted.abort()
       await sleep(2 * SEGMENT_MS)
       await begin('z')
@@ -115,7 +117,6 @@ describe.concurrent('every command ends, with the right result, on a log that', 
       await child.output()
       return child.jsonLines()
     }
-    const joined = (records, field) => records.map((record) => record[field] ?? '').join('')
 
     expect(joined(await json('dlq', 'list'), 'key')).toBe(visible)
     expect(await json('dlq', 'list', '--id', `0:${visible.length}`)).toEqual([])
