@@ -3,7 +3,7 @@ import { listCommand } from '@heddle/cli/dlq/list-command'
 import { replayCommand } from '@heddle/cli/dlq/replay-command'
 import { startBroker } from '@heddle/testing'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { startChild, startNode, until } from '../../src/rig.ts'
+import { startChild, startNode } from '../../src/rig.ts'
 import { heddle, mainFile } from './heddle.ts'
 
 /** Each partition of `orders.dlt` holds `perPartition` dead letters from `orders`. */
@@ -82,7 +82,7 @@ test.runIf(process.platform !== 'win32')('a replay whose terminal hangs up recor
   const { broker, replay } = await setUp({ perPartition: 600 })
   const held = broker.faults.hold({ api: 'Produce', when: () => broker.partition('orders', 0).endOffset > 0n })
   const child = heddle(['dlq', 'replay', '--brokers', broker.brokers[0], '--topic', 'orders.dlt'])
-  await until(() => held.hits.length > 0)
+  await held.reached({ timeoutMs: 30_000 })
   child.signal('SIGHUP')
   held.remove()
   const { code } = await child.exited

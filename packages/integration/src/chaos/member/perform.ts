@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { HistoryWriter } from '@heddle/testing/history/history-writer'
 import type { KafkaRecord, OutputRecord, SetupContext } from 'heddle/handler'
+import { block } from '../../stalls.ts'
 import { type Misdeed, markOf, type RecordedConfig, type Step } from './messages.ts'
 
 export type StepRecord = KafkaRecord<Buffer | null, Step | null>
@@ -18,7 +19,7 @@ const commit: Record<Misdeed, (signal: AbortSignal) => unknown> = {
   'wait-for-signal': (signal) => signal.aborted || once(signal, 'abort'),
   'never-settle': never,
   // Blocks the thread as a loop would, without taking a core from the brokers.
-  spin: () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0),
+  spin: () => block(Infinity),
   exit: () => process.exit(1),
   uncaught: () => {
     setImmediate(() => {
